@@ -1,0 +1,12 @@
+/* JSON files that people write, read through base/text_input.h. */
+#ifndef TL_BASE_JSON_H
+#define TL_BASE_JSON_H
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* Errors name the file, the line and the cause. A repeated key is an error. */
+bool tl_json_load(const char *path, json_t **json, tl_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* Lines of a text file as people save it: gzipped or not, UTF-8 or UTF-16, with or without a
+ * byte-order mark, and with any line ending. */
+#ifndef TL_BASE_TEXT_INPUT_H
+#define TL_BASE_TEXT_INPUT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tl_text_input tl_text_input;
+
+typedef struct tl_line {
+    char *text; /* UTF-8 without the line ending, valid until the next read; NULL at the end */
+    size_t length;
+    int64_t number;  /* from 1 */
+    bool terminated; /* false for a last line that has no line ending */
+} tl_line;
+
+bool tl_text_input_open(const char *path, tl_text_input **input, tl_error *error);
+
+/* Errors name the file and the line. */
+bool tl_text_input_read(tl_text_input *input, tl_line *line, tl_error *error);
+
+void tl_text_input_close(tl_text_input *input);
+
+#endif

@@ -1,0 +1,19 @@
+/* A command of tilelab. A file commands/NAME.c defines tl_command_NAME, and that registers it. */
+#ifndef TL_CLI_COMMAND_H
+#define TL_CLI_COMMAND_H
+
+#include "base/options.h"
+
+typedef struct tl_command {
+    const char *name;
+    const char *operands; /* for the usage line: "WORKLOAD [OPTION]..." */
+    const char *summary;
+    const char *example;      /* a whole command line */
+    const tl_option *options; /* its own; may be NULL */
+    bool takes_workload;      /* --help then lists the common options and the workloads' too */
+    /* `arguments` follows the command's name and holds no --help. Sets *status if it is to be other
+     * than 0 without an error. */
+    bool (*execute)(int count, const char *const *arguments, int *status, tl_error *error);
+} tl_command;
+
+#endif

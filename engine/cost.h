@@ -1,0 +1,24 @@
+/* Predicted times: what policies see, what bounds are made of, and what a simulation plays out. */
+#ifndef TL_ENGINE_COST_H
+#define TL_ENGINE_COST_H
+
+#include "engine/setup.h"
+
+typedef struct tl_work {
+    double flops;
+    double size;           /* the order of the square problem that runs at the same rate */
+    double traffic_bytes;  /* through memory, for a kernel that bandwidth limits; else 0 */
+    double resident_bytes; /* what must stay in an accelerator's cache for its full rate; or 0 */
+} tl_work;
+
+/* `model` is for that worker's kind of processor; NULL stands for a kernel that runs at the full
+ * memory bandwidth. */
+double tl_work_seconds(const tl_setup *setup, int32_t rank, int32_t worker,
+                       const tl_kernel_model *model, const tl_work *work);
+
+/* With the links to itself. `from` and `to` are TL_HOST or a device. */
+double tl_copy_seconds(const tl_setup *setup, int32_t rank, int32_t from, int32_t to,
+                       int64_t bytes);
+double tl_message_seconds(const tl_setup *setup, int32_t from_rank, int32_t to_rank, int64_t bytes);
+
+#endif

@@ -1,0 +1,104 @@
+/* The engine as a driver sees it: a state machine for one rank, with no clock, thread or I/O.
+ * Inputs go in one at a time and actions come out. Actions may complete in any order; the engine
+ * issues one only when nothing that is still in flight conflicts with it. */
+#ifndef TL_ENGINE_ENGINE_H
+#define TL_ENGINE_ENGINE_H
+
+#include "engine/graph.h"
+#include "traces/event.h"
+
+/* A few bytes of control between engines; the driver delivers them untouched, in any order. */
+typedef struct tl_notice {
+    int64_t kind;
+    uint64_t subject;
+} tl_notice;
+
+/* A block's storage on the host. Lasting data lives where its workload put it. Any other block gets
+ * a buffer from the driver when an action first touches it, or when it arrives, and keeps it until
+ * TL_ACTION_RELEASE. */
+typedef struct tl_data {
+    tl_name name;
+    int64_t bytes;
+    bool lasting;
+} tl_data;
+
+typedef enum tl_action_type {
+    TL_ACTION_RUN,     /* answered by TL_INPUT_TASK_DONE */
+    TL_ACTION_REDUCE,  /* answered by TL_INPUT_TASK_DONE, once every rank has issued it */
+    TL_ACTION_COPY,    /* answered by TL_INPUT_COPY_DONE */
+    TL_ACTION_SEND,    /* answered by TL_INPUT_SEND_DONE, and there by TL_INPUT_ARRIVAL */
+    TL_ACTION_NOTIFY,  /* becomes TL_INPUT_NOTICE on the other rank */
+    TL_ACTION_RELEASE, /* the block's host buffer, if it has one, is free */
+} tl_action_type;
+
+typedef struct tl_action {
+    tl_action_type type;
+    int32_t ticket; /* to be quoted in the answer */
+    tl_data data;   /* copy, send, release; reduce, where 0 bytes means a barrier */
+    union {
+        struct {
+            int32_t worker; /* devices first; a device may be given several, a CPU worker one */
+        } run;              /* tl_engine_job and tl_engine_operand tell the rest */
+        struct {
+            int32_t from, to;               /* TL_HOST or a device */
+            int64_t from_offset, to_offset; /* in a device's arena */
+        } copy;
+        struct {
+            int32_t to_rank;
+            tl_notice notice; /* notify only */
+        } message;            /* send and notify */
+    };
+} tl_action;
+
+typedef enum tl_input_type {
+    TL_INPUT_START, /* first of all */
+    TL_INPUT_TASK_DONE,
+    TL_INPUT_COPY_DONE,
+    TL_INPUT_SEND_DONE,
+    TL_INPUT_ARRIVAL,
+    TL_INPUT_NOTICE,
+} tl_input_type;
+
+/* Times are seconds from the run's start, on one clock for all ranks. */
+typedef struct tl_input {
+    tl_input_type type;
+    int32_t ticket;
+    int32_t from_rank; /* arrival and notice */
+    double now;        /* never falls */
+    double start, end; /* of the task, copy or message, for the trace; end is at most now */
+    union {
+        tl_payload payload; /* task done */
+        tl_name name;       /* arrival */
+        tl_notice notice;
+    };
+} tl_input;
+
+typedef struct tl_actions {
+    const tl_action *items; /* valid until the next step */
+    size_t count;
+} tl_actions;
+
+/* The setup and the program must outlive the engine. */
+tl_engine *tl_engine_create(const tl_setup *setup, const tl_program *program, int32_t rank,
+                            tl_event_sink sink);
+void tl_engine_destroy(tl_engine *engine);
+
+/* Fails only if a policy made an invalid choice; the engine is then of no further use. */
+bool tl_engine_step(tl_engine *engine, const tl_input *input, tl_actions *actions, tl_error *error);
+
+/* Whether this rank's results are on its host, or a failure has drained. Until every rank has
+ * finished, it must still be given its inputs, since others may ask for its blocks. */
+bool tl_engine_is_finished(const tl_engine *engine);
+
+/* Of a run or reduce action that is not yet answered; the pointer is valid until the next step. */
+const tl_job *tl_engine_job(const tl_engine *engine, int32_t ticket);
+
+/* Its operand's data, and where it lies in the arena if the task runs on a device. */
+tl_data tl_engine_operand(const tl_engine *engine, int32_t ticket, int32_t operand,
+                          int64_t *device_offset);
+
+double tl_engine_predicted_seconds(tl_engine *engine, int32_t ticket, int32_t worker);
+
+tl_totals tl_engine_totals(const tl_engine *engine);
+
+#endif

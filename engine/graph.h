@@ -1,0 +1,118 @@
+/* The engine as a workload sees it. A graph is one rank's part of a workload: it declares blocks,
+ * and submits each task once the local tasks that it depends on are done. The engine waits for the
+ * operands that other ranks own. */
+#ifndef TL_ENGINE_GRAPH_H
+#define TL_ENGINE_GRAPH_H
+
+#include "base/name.h"
+#include "engine/cost.h"
+#include "engine/totals.h"
+
+typedef struct tl_engine tl_engine;
+
+typedef enum tl_placement {
+    TL_ANY_WORKER, /* the split policy decides */
+    TL_HOST_ONLY,  /* a CPU worker, in plan order, even with --cpus 0 */
+    /* No worker: sums its one operand, an array of doubles, over all ranks; without an operand, a
+     * barrier. Every rank submits the same ones in the same order, one at a time. */
+    TL_ALL_RANKS,
+} tl_placement;
+
+enum tl_job_flag {
+    TL_WRITE_THROUGH = 1,   /* what it writes goes to the host at once */
+    TL_FLUSH_PUBLISHED = 2, /* a barrier that first clears the devices of final blocks */
+    TL_FLUSH_ALL = 4,       /* a barrier that first empties the devices */
+};
+
+/* A task, with what only its workload and the drivers need to know of it. */
+typedef struct tl_job {
+    tl_task task;
+    tl_placement placement;
+    unsigned flags;
+    double size, traffic_bytes, resident_bytes; /* see tl_work */
+    int64_t arguments[4];                       /* the workload's own, for its kernels */
+} tl_job;
+
+/* What a kernel or a reduction reports back. */
+typedef struct tl_payload {
+    int64_t status; /* 0, or as LAPACK's info */
+    double value;   /* of a reduction, the first sum */
+} tl_payload;
+
+typedef struct tl_block_spec {
+    tl_name name;
+    int64_t bytes; /* positive */
+    int32_t owner;
+    /* Falls by one with each finished task of this rank that names the block. At zero the block is
+     * dead: its copies are dropped, and unless it is this rank's lasting data, it is forgotten. */
+    int32_t uses;
+    /* Lasting data starts and ends on its owner's host. Scratch starts undefined, and is kept until
+     * it is dead and, if published, dead on `receivers` other ranks too. */
+    bool scratch;
+    int32_t receivers;
+} tl_block_spec;
+
+tl_block tl_engine_add_block(tl_engine *engine, const tl_block_spec *spec);
+tl_block tl_engine_find_block(const tl_engine *engine, tl_name name); /* or TL_NONE */
+
+/* For graphs that cannot count a block's uses when they declare it; `change` may be negative. */
+void tl_engine_add_uses(tl_engine *engine, tl_block block, int32_t change);
+
+/* The block is final: it goes home, and to the ranks that ask for it. */
+void tl_engine_publish(tl_engine *engine, tl_block block);
+
+void tl_engine_submit(tl_engine *engine, const tl_job *job);
+
+/* A numerical failure: every rank learns of it, lets its work in flight drain, and ends. */
+void tl_engine_fail(tl_engine *engine, int64_t pivot);
+
+/* A policy broke its contract: the step returns this error. */
+void tl_engine_reject(tl_engine *engine, const tl_policy_info *policy, const char *format, ...)
+    TL_PRINTF(3);
+
+void tl_engine_note_residual(tl_engine *engine, int64_t iteration, double norm);
+
+const tl_view *tl_engine_view(const tl_engine *engine);
+const tl_totals *tl_engine_running_totals(const tl_engine *engine);
+
+/* A task yet to finish that names some block. */
+typedef struct tl_use {
+    uint64_t key;
+    int32_t row, column;
+} tl_use;
+
+/* What a graph does for the engine. Every hook is required. */
+typedef struct tl_graph_type {
+    /* Declares the blocks, submits the first tasks, and returns the graph. */
+    void *(*start)(const void *problem, const tl_setup *setup, tl_engine *engine);
+    void (*destroy)(void *graph);
+    void (*on_done)(void *graph, const tl_job *job, const tl_payload *payload);
+    bool (*is_done)(const void *graph);
+    /* Yields, in plan order, each task of this rank that reads another rank's block (others may be
+     * yielded too); false if there is none for now. Such a task runs only once it has been yielded
+     * and its buffers are reserved. The plan must be one order for the tasks of all ranks. */
+    bool (*next_in_plan)(void *graph, tl_task *task);
+    /* The first unfinished use of a block at or after *cursor, which starts at 0 and is left on
+     * that use; false if there is none. */
+    bool (*next_use)(void *graph, tl_block block, int32_t *cursor, tl_use *use);
+    uint64_t (*reach)(const void *graph); /* see tl_plan */
+    void (*report)(const void *graph, tl_workload_totals *totals);
+} tl_graph_type;
+
+enum {
+    TL_MAX_KERNELS = 16,
+};
+
+/* A workload at one size on one machine, as the engine needs it. */
+typedef struct tl_program {
+    const tl_graph_type *graph;
+    const void *problem;
+    tl_overview overview;
+    /* For each kernel, its name in the platform file; NULL if only bandwidth limits it. */
+    const char *model_names[TL_MAX_KERNELS];
+    int32_t main_kernel; /* with main_work, the task that does most of the flops */
+    tl_work main_work;
+    int64_t min_receive_bytes; /* the most that one task reads from other ranks */
+} tl_program;
+
+#endif

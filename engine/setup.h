@@ -1,0 +1,45 @@
+/* The machine and the policies of a run, the same on all ranks. */
+#ifndef TL_ENGINE_SETUP_H
+#define TL_ENGINE_SETUP_H
+
+#include "platforms/platform.h"
+#include "policies/registry.h"
+
+enum {
+    TL_MAX_PARAMETERS = 8, /* of one policy */
+};
+
+typedef struct tl_policies {
+    const tl_select_policy *select;
+    const tl_evict_policy *evict;
+    const tl_split_policy *split;
+    const tl_distribute_policy *distribute;
+    double parameters[TL_AXIS_COUNT][TL_MAX_PARAMETERS];
+} tl_policies;
+
+typedef struct tl_setup {
+    const tl_platform *platform;
+    tl_precision precision;
+    int32_t nodes, ranks_per_node;
+    tl_grid grid;
+    int32_t devices, cpus; /* per rank */
+    int64_t device_bytes;  /* 0 for 90% of each device's memory */
+    int64_t receive_bytes; /* 0 for what a rank's own data leaves of its share of the host */
+    int32_t window;
+    uint64_t seed;
+    tl_policies policies;
+} tl_setup;
+
+/* Ranks fill one node after another, and the ranks of a node take its devices in turn. */
+int32_t tl_node_of(const tl_setup *setup, int32_t rank);
+const tl_node_spec *tl_node_spec_of(const tl_setup *setup, int32_t rank);
+const tl_gpu_spec *tl_gpu_spec_of(const tl_setup *setup, int32_t rank, int32_t device);
+
+/* The room for data on one device, and on the smallest of all (0 without devices). */
+int64_t tl_device_bytes(const tl_setup *setup, int32_t rank, int32_t device);
+int64_t tl_smallest_device_bytes(const tl_setup *setup);
+
+/* Devices, then CPU workers. A rank always has one of those, for tasks that only a host can run. */
+int32_t tl_worker_count(const tl_setup *setup);
+
+#endif

@@ -1,0 +1,86 @@
+/* A machine, as its JSON file and the --set overrides describe it (docs/platforms.md).
+ * Bandwidths are in bytes per second. Every value is validated on loading. */
+#ifndef TL_PLATFORMS_PLATFORM_H
+#define TL_PLATFORMS_PLATFORM_H
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <jansson.h>
+
+typedef struct tl_platform tl_platform;
+
+typedef enum tl_processor {
+    TL_CPU,
+    TL_GPU,
+} tl_processor;
+
+typedef struct tl_node_spec {
+    int32_t cores, gpus;
+    int64_t memory_bytes;
+    double memory_bandwidth; /* of the whole node */
+    double speed;
+    double task_overhead_seconds; /* added to each task on a core */
+    double shared_bus_bandwidth;  /* all devices and both directions together; 0 if no limit */
+    double peer_bandwidth;        /* device to device; 0 if there is no such link */
+    double peer_latency_seconds;
+    double network_bandwidth; /* per direction */
+    double network_latency_seconds;
+    double local_bandwidth; /* between two ranks of this node */
+    double local_latency_seconds;
+    bool one_incoming_flow; /* the network card receives one message at a time */
+} tl_node_spec;
+
+typedef struct tl_gpu_spec {
+    int64_t memory_bytes;
+    double memory_bandwidth;
+    double speed;
+    double task_overhead_seconds;
+    double h2d_bandwidth, d2h_bandwidth;
+    double latency_seconds;
+    int64_t gemm_row_multiple, gemm_min_rows; /* the GEMM shape rule; 1 and 1 if there is none */
+    int64_t cache_bytes;                      /* 0 if it does not limit kernels */
+    double beyond_cache_speed; /* the share of its rate left to a task that outgrows the cache */
+} tl_gpu_spec;
+
+/* `overrides` is an object of strings by dotted key, or NULL. */
+bool tl_platform_load(const char *name_or_path, const json_t *overrides, tl_platform **platform,
+                      tl_error *error);
+
+/* The same from a description in memory; `origin` names it in errors. */
+bool tl_platform_from_json(const json_t *description, const char *origin, const json_t *overrides,
+                           tl_platform **platform, tl_error *error);
+
+void tl_platform_destroy(tl_platform *platform);
+
+/* With the overrides applied: saved to a file, it loads as the same platform. */
+const json_t *tl_platform_json(const tl_platform *platform);
+
+const char *tl_platform_name(const tl_platform *platform);
+int32_t tl_platform_nodes(const tl_platform *platform);
+
+/* Constant time; valid as long as the platform. */
+const tl_node_spec *tl_platform_node(const tl_platform *platform, int32_t node);
+const tl_gpu_spec *tl_platform_gpu(const tl_platform *platform, int32_t node, int32_t gpu);
+
+/* The relative standard deviation of kernel times in a simulation; 0 unless noise is on. */
+double tl_platform_noise(const tl_platform *platform, tl_processor processor);
+
+/* The names of the built-in platforms; NULL past the last. */
+const char *tl_builtin_platform_name(size_t index);
+
+/* How fast one core or one accelerator runs one kernel, before `speed` is applied. */
+typedef struct tl_kernel_model tl_kernel_model;
+
+/* NULL if the platform does not describe that kernel in that precision. */
+const tl_kernel_model *tl_platform_kernel(const tl_platform *platform, tl_processor processor,
+                                          tl_precision precision, const char *kernel);
+
+/* Flops per second on square operands of order `size`, which may be any positive number;
+ * INFINITY for a kernel that only memory bandwidth limits. */
+double tl_kernel_rate(const tl_kernel_model *model, double size);
+
+/* The share of the memory bandwidth that the kernel reaches; 1 unless the platform says. */
+double tl_kernel_bandwidth_share(const tl_kernel_model *model);
+
+#endif

@@ -1,0 +1,36 @@
+/* Policies by name: one for each file in select/, evict/, split/ and distribute/, and plug-ins'. */
+#ifndef TL_POLICIES_REGISTRY_H
+#define TL_POLICIES_REGISTRY_H
+
+#include "base/error.h"
+#include "policies/tilelab_policy.h"
+
+typedef enum tl_axis {
+    TL_SELECT,
+    TL_EVICT,
+    TL_SPLIT,
+    TL_DISTRIBUTE,
+    TL_AXIS_COUNT,
+} tl_axis;
+
+typedef struct tl_registry tl_registry;
+
+tl_registry *tl_registry_create(void);
+void tl_registry_destroy(tl_registry *registry);
+
+bool tl_registry_load_plugin(tl_registry *registry, const char *path, tl_error *error);
+
+/* The option that chooses on this axis: "select". */
+const char *tl_axis_name(tl_axis axis);
+
+/* A policy starts with its info, so these pointers convert to the axis's policy type.
+ * NULL past the last. */
+const tl_policy_info *tl_registry_at(const tl_registry *registry, tl_axis axis, size_t index);
+
+/* The error gives the nearest name. */
+bool tl_registry_find(const tl_registry *registry, tl_axis axis, const char *name,
+                      const tl_policy_info **policy, tl_error *error);
+
+bool tl_policy_suits(const tl_policy_info *policy, const char *workload);
+
+#endif

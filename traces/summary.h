@@ -1,0 +1,25 @@
+/* The summary of a run: one JSON object with the same keys from both engines (docs/traces.md). */
+#ifndef TL_TRACES_SUMMARY_H
+#define TL_TRACES_SUMMARY_H
+
+#include "base/error.h"
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* `type`, `format` and `version` are set; every other key is there, in order, and null. */
+json_t *tl_summary_create(void);
+
+/* A number that is not finite is stored as null, since JSON has no way to write it. */
+void tl_summary_set_number(json_t *summary, const char *key, double value);
+void tl_summary_set_integer(json_t *summary, const char *key, int64_t value);
+void tl_summary_set_text(json_t *summary, const char *key, const char *value);
+
+/* One line of JSON, or the short table for people. */
+void tl_summary_print(const json_t *summary, bool as_json, FILE *stream);
+
+/* TL_EXIT_OK if `status` is "ok", else TL_EXIT_NUMERICAL. */
+tl_exit_status tl_summary_exit_status(const json_t *summary);
+
+#endif
