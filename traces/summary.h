@@ -16,6 +16,10 @@ void tl_summary_set_number(json_t *summary, const char *key, double value);
 void tl_summary_set_integer(json_t *summary, const char *key, int64_t value);
 void tl_summary_set_text(json_t *summary, const char *key, const char *value);
 
+/* Of a summary or its config: NAN, or "", where the key has no such value. */
+double tl_summary_number(const json_t *object, const char *key);
+const char *tl_summary_text(const json_t *object, const char *key);
+
 /* One line of JSON, or the short table for people. */
 void tl_summary_print(const json_t *summary, bool as_json, FILE *stream);
 

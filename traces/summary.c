@@ -1,0 +1,198 @@
+#include "traces/summary.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "traces/format.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const keys[] = {
+    "engine", "device", "workload", "status", "config", "seconds", "flops", "gflops",
+    "gflops_per_device", "tasks", "cpu_tasks", "cpu_flops", "evictions", "h2d_bytes", "d2h_bytes",
+    "pcie_bytes", "p2p_bytes", "network_bytes", "network_messages", "peak_device_bytes",
+    "peak_host_bytes", "hardware", "bound_seconds", "bound_pcie_bytes", "panels",
+    "left_looking_pcie_bytes", "right_looking_pcie_bytes", "solve_seconds", "iteration_pcie_bytes",
+    "residual", "logdet", "failed_pivot", "iterations", "cycles", "solution_norm",
+};
+
+json_t *tl_summary_create(void)
+{
+    json_t *const summary = json_object();
+    tl_summary_set_text(summary, "type", "summary");
+    tl_summary_set_integer(summary, "format", TL_FORMAT);
+    tl_summary_set_text(summary, "version", TL_VERSION);
+    for (size_t i = 0; i < TL_COUNT_OF(keys); i++)
+        json_object_set_new(summary, keys[i], json_null());
+    return summary;
+}
+
+void tl_summary_set_number(json_t *summary, const char *key, double value)
+{
+    json_object_set_new(summary, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+void tl_summary_set_integer(json_t *summary, const char *key, int64_t value)
+{
+    json_object_set_new(summary, key, json_integer(value));
+}
+
+void tl_summary_set_text(json_t *summary, const char *key, const char *value)
+{
+    json_object_set_new(summary, key, value ? json_string(value) : json_null());
+}
+
+double tl_summary_number(const json_t *object, const char *key)
+{
+    const json_t *const value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *tl_summary_text(const json_t *object, const char *key)
+{
+    const char *const text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+tl_exit_status tl_summary_exit_status(const json_t *summary)
+{
+    return strcmp(tl_summary_text(summary, "status"), "ok") == 0 ? TL_EXIT_OK : TL_EXIT_NUMERICAL;
+}
+
+static bool has(const json_t *object, const char *key)
+{
+    return !isnan(tl_summary_number(object, key));
+}
+
+static bool is_positive(const json_t *object, const char *key)
+{
+    return tl_summary_number(object, key) > 0;
+}
+
+/* These print `format` with the key's value, or nothing if it has none. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+static void print_number(FILE *stream, const char *format, const json_t *object, const char *key)
+{
+    if (has(object, key))
+        fprintf(stream, format, tl_summary_number(object, key));
+}
+
+static void print_quantity(FILE *stream, const char *format, const json_t *object, const char *key,
+                           tl_unit unit)
+{
+    if (has(object, key))
+        fprintf(stream, format, tl_format_quantity(tl_summary_number(object, key), unit).text);
+}
+
+static void print_text(FILE *stream, const char *format, const json_t *object, const char *key)
+{
+    if (*tl_summary_text(object, key))
+        fprintf(stream, format, tl_summary_text(object, key));
+}
+#pragma GCC diagnostic pop
+
+static void print_count(FILE *stream, const char *before, double count, const char *noun)
+{
+    if (!isnan(count))
+        fprintf(stream, "%s%.0f %s%s", before, count, noun, count == 1 ? "" : "s");
+}
+
+static void print_bound(FILE *stream, const json_t *summary, const char *key, const char *bound_key,
+                        tl_unit unit)
+{
+    const double bound = tl_summary_number(summary, bound_key);
+    if (bound > 0 && has(summary, key))
+        fprintf(stream, "; %.2f times the bound of %s", tl_summary_number(summary, key) / bound,
+                tl_format_quantity(bound, unit).text);
+}
+
+static void print_set_up(FILE *stream, const json_t *summary)
+{
+    const json_t *const config = json_object_get(summary, "config");
+    fprintf(stream, "workload  %s", tl_summary_text(summary, "workload"));
+    print_text(stream, ", %s", config, "matrix");
+    print_number(stream, ", n = %.0f", config, "n");
+    print_number(stream, ", tile %.0f", config, "tile");
+    print_text(stream, ", %s precision", config, "precision");
+
+    const bool real = strcmp(tl_summary_text(summary, "engine"), "real") == 0;
+    fprintf(stream, "\nmachine   %s", real ? "real run" : "simulation");
+    if (!real)
+        print_text(stream, " of %s", config, "platform");
+    print_count(stream, ", ", tl_summary_number(config, "nodes"), "node");
+    if (tl_summary_number(config, "ranks_per_node") > 1)
+        print_number(stream, " of %.0f ranks", config, "ranks_per_node");
+    print_count(stream, "; a rank has ", tl_summary_number(config, "gpus"), "device");
+    print_text(stream, " (%s)", summary, "device");
+    if (is_positive(config, "cpus"))
+        print_count(stream, " and ", tl_summary_number(config, "cpus"), "CPU worker");
+
+    fprintf(stream, "\nstrategy  %s", tl_summary_text(config, "strategy"));
+    print_text(stream, ": %s schedule", config, "schedule");
+    print_text(stream, ", select %s", config, "select");
+    print_text(stream, ", evict %s", config, "evict");
+    print_text(stream, ", split %s", config, "split");
+    print_number(stream, ", window %.0f", config, "window");
+    fputc('\n', stream);
+}
+
+static void print_work(FILE *stream, const json_t *summary)
+{
+    print_quantity(stream, "time      %s", summary, "seconds", TL_UNIT_SECONDS);
+    print_bound(stream, summary, "seconds", "bound_seconds", TL_UNIT_SECONDS);
+    print_quantity(stream, "; the solve alone %s", summary, "solve_seconds", TL_UNIT_SECONDS);
+    if (has(summary, "gflops"))
+        fprintf(stream, "\nrate      %.*f Gflop/s", tl_summary_number(summary, "gflops") < 10 ? 3 : 1,
+                tl_summary_number(summary, "gflops"));
+    print_count(stream, "; ", tl_summary_number(summary, "tasks"), "task");
+    if (is_positive(summary, "cpu_tasks"))
+        print_number(stream, ", %.0f on CPUs", summary, "cpu_tasks");
+    print_count(stream, "; ", tl_summary_number(summary, "panels"), "panel");
+    fputc('\n', stream);
+}
+
+static void print_traffic(FILE *stream, const json_t *summary)
+{
+    if (strcmp(tl_summary_text(summary, "device"), "none") != 0 && has(summary, "pcie_bytes")) {
+        print_quantity(stream, "PCIe      %s", summary, "pcie_bytes", TL_UNIT_BYTES);
+        print_quantity(stream, " (%s in", summary, "h2d_bytes", TL_UNIT_BYTES);
+        print_quantity(stream, ", %s out)", summary, "d2h_bytes", TL_UNIT_BYTES);
+        print_bound(stream, summary, "pcie_bytes", "bound_pcie_bytes", TL_UNIT_BYTES);
+        print_quantity(stream, "\ndevices   at most %s on one", summary, "peak_device_bytes",
+                       TL_UNIT_BYTES);
+        print_count(stream, "; ", tl_summary_number(summary, "evictions"), "eviction");
+        if (is_positive(summary, "p2p_bytes"))
+            print_quantity(stream, "; %s device to device", summary, "p2p_bytes", TL_UNIT_BYTES);
+        fputc('\n', stream);
+    }
+    if (is_positive(summary, "network_messages")) {
+        print_quantity(stream, "network   %s", summary, "network_bytes", TL_UNIT_BYTES);
+        print_count(stream, " in ", tl_summary_number(summary, "network_messages"), "message");
+        fputc('\n', stream);
+    }
+}
+
+static void print_outcome(FILE *stream, const json_t *summary)
+{
+    fprintf(stream, "status    %s", tl_summary_text(summary, "status"));
+    print_number(stream, " at pivot %.0f", summary, "failed_pivot");
+    print_count(stream, "; ", tl_summary_number(summary, "iterations"), "iteration");
+    print_number(stream, "; residual %.3g", summary, "residual");
+    print_number(stream, "; logdet %.12g", summary, "logdet");
+    print_number(stream, "; solution norm %.12g", summary, "solution_norm");
+    fputc('\n', stream);
+}
+
+void tl_summary_print(const json_t *summary, bool as_json, FILE *stream)
+{
+    if (as_json) {
+        json_dumpf(summary, stream, JSON_COMPACT);
+        fputc('\n', stream);
+        return;
+    }
+    print_set_up(stream, summary);
+    print_work(stream, summary);
+    print_traffic(stream, summary);
+    print_outcome(stream, summary);
+}
