@@ -1,0 +1,83 @@
+/* A device is an arena and a few queues, each of which carries out its operations in order. The
+ * driver starts operations from any thread, one call at a time, and waits for each queue's on a
+ * thread of its own. */
+#ifndef TL_REAL_DEVICES_DEVICE_H
+#define TL_REAL_DEVICES_DEVICE_H
+
+#include "real/host_memory.h"
+#include "real/kernels.h"
+
+typedef enum tl_queue {
+    TL_QUEUE_COMPUTE,
+    TL_QUEUE_TO_DEVICE,
+    TL_QUEUE_TO_HOST,
+    TL_QUEUE_FROM_PEER,
+    TL_QUEUE_COUNT,
+} tl_queue;
+
+typedef struct tl_device tl_device;
+
+typedef struct tl_copy {
+    void *to;
+    const void *from;
+    int64_t bytes;
+    const tl_device *peer; /* the source of a copy between devices */
+    double link_seconds;   /* the least that an emulated link lets it take; 0 if it is not paced */
+} tl_copy;
+
+typedef struct tl_operation {
+    tl_queue queue;
+    union {
+        tl_call call;
+        tl_copy copy;
+    };
+    void *pending; /* the device's own, from `start` to `wait` */
+    /* Results of `wait`, which start as zero. */
+    tl_payload payload;
+    double device_seconds; /* if the device timed it; else it took as long as `wait` did */
+} tl_operation;
+
+typedef struct tl_device_request {
+    int32_t index; /* among the host's devices */
+    int64_t arena_bytes;
+    int64_t expected_bytes; /* how much of the arena the run is likely to touch */
+    const char *workload;   /* the name of its numerics */
+    const tl_cpu_kernels *cpu_kernels;
+    const tl_gpu_spec *spec; /* NULL while the platform is being measured, and for a CPU worker */
+} tl_device_request;
+
+typedef struct tl_device_info {
+    char model[128];
+    int64_t free_bytes; /* 0 if its arena is host memory */
+} tl_device_info;
+
+typedef struct tl_device_type {
+    const char *name; /* for the summary */
+    tl_pinning pinning;
+    /* How many this host has, at least one; NULL if there are as many as are asked for. */
+    bool (*count)(int32_t *count, tl_error *error);
+    bool (*describe)(int32_t index, tl_device_info *info, tl_error *error);
+
+    bool (*open)(const tl_device_request *request, tl_device **device, tl_error *error);
+    /* Every operation that started has been waited for. */
+    void (*close)(tl_device *device);
+
+    /* `start` does not block, and may be NULL. The operation stays in place until `wait` returns.
+     */
+    bool (*start)(tl_device *device, tl_operation *operation, tl_error *error);
+    bool (*wait)(tl_device *device, tl_operation *operation, tl_error *error);
+} tl_device_type;
+
+/* The first member of each type's own struct. */
+struct tl_device {
+    const tl_device_type *type;
+    char *arena; /* the host may do arithmetic on this pointer, but not follow it */
+};
+
+/* Without an arena, it serves as a CPU worker too. */
+extern const tl_device_type tl_emulated_device;
+
+/* The one symbol by which the executor enters the CUDA plug-in. */
+extern const tl_device_type tl_cuda_device;
+
+#endif
