@@ -34,7 +34,7 @@ typedef enum tl_action_type {
 typedef struct tl_action {
     tl_action_type type;
     int32_t ticket; /* to be quoted in the answer */
-    tl_data data;   /* copy, send, release; reduce, where 0 bytes means a barrier */
+    tl_data data;   /* copy, send, release, reduce */
     union {
         struct {
             int32_t worker; /* devices first; a device may be given several, a CPU worker one */

@@ -63,7 +63,8 @@ void tl_engine_publish(tl_engine *engine, tl_block block);
 
 void tl_engine_submit(tl_engine *engine, const tl_job *job);
 
-/* A numerical failure: every rank learns of it, lets its work in flight drain, and ends. */
+/* A numerical failure: every rank learns of it, lets its work in flight drain, and ends. A sum over
+ * all ranks cannot be called off, so a graph that has such sums learns of failures through them. */
 void tl_engine_fail(tl_engine *engine, int64_t pivot);
 
 /* A policy broke its contract: the step returns this error. */
@@ -78,7 +79,8 @@ const tl_totals *tl_engine_running_totals(const tl_engine *engine);
 /* A task yet to finish that names some block. */
 typedef struct tl_use {
     uint64_t key;
-    int32_t row, column;
+    int32_t row, column; /* of the tile that it writes */
+    tl_block target;
 } tl_use;
 
 /* What a graph does for the engine. Every hook is required. */
@@ -88,9 +90,9 @@ typedef struct tl_graph_type {
     void (*destroy)(void *graph);
     void (*on_done)(void *graph, const tl_job *job, const tl_payload *payload);
     bool (*is_done)(const void *graph);
-    /* Yields, in plan order, each task of this rank that reads another rank's block (others may be
-     * yielded too); false if there is none for now. Such a task runs only once it has been yielded
-     * and its buffers are reserved. The plan must be one order for the tasks of all ranks. */
+    /* Yields, in plan order, each task of this rank that reads another rank's block; false if there
+     * is none for now. Such a task runs only once it has been yielded and its buffers are reserved.
+     * The plan must be one order for the tasks of all ranks. */
     bool (*next_in_plan)(void *graph, tl_task *task);
     /* The first unfinished use of a block at or after *cursor, which starts at 0 and is left on
      * that use; false if there is none. */

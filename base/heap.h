@@ -1,0 +1,66 @@
+/* A min-heap of small non-negative ids, any of which can be removed or given a new key.
+ * Empty when zeroed. */
+#ifndef TL_BASE_HEAP_H
+#define TL_BASE_HEAP_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+typedef struct tl_key {
+    uint64_t major, minor;
+} tl_key;
+
+typedef struct tl_heap_entry {
+    tl_key key;
+    int32_t id;
+} tl_heap_entry;
+
+typedef struct tl_heap {
+    TL_ARRAY(tl_heap_entry) entries; /* the children of entry i are 2i + 1 and 2i + 2 */
+    TL_ARRAY(uint32_t) positions;    /* by id, from 1 */
+} tl_heap;
+
+static inline bool tl_key_less(tl_key a, tl_key b)
+{
+    return a.major < b.major || (a.major == b.major && a.minor < b.minor);
+}
+
+/* An integer that sorts as the number does. */
+static inline uint64_t tl_sortable(double number)
+{
+    uint64_t bits;
+    number += 0.0; /* -0 becomes +0 */
+    memcpy(&bits, &number, sizeof bits);
+    return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+}
+
+/* -1 if the heap is empty. */
+static inline int32_t tl_heap_top(const tl_heap *heap)
+{
+    return heap->entries.count ? heap->entries.items[0].id : -1;
+}
+
+static inline tl_key tl_heap_top_key(const tl_heap *heap)
+{
+    return heap->entries.items[0].key;
+}
+
+static inline bool tl_heap_contains(const tl_heap *heap, int32_t id)
+{
+    return (size_t)id < heap->positions.capacity && heap->positions.items[id];
+}
+
+/* Inserts the id, or changes its key. */
+void tl_heap_set(tl_heap *heap, int32_t id, tl_key key);
+
+/* Does nothing if the id is not there. */
+void tl_heap_remove(tl_heap *heap, int32_t id);
+
+/* -1 if the heap is empty. */
+int32_t tl_heap_pop(tl_heap *heap);
+
+void tl_heap_free(tl_heap *heap);
+
+#endif
