@@ -6,7 +6,14 @@
 
 #include <jansson.h>
 
+enum {
+    TL_MAX_JSON_BYTES = 16 << 20, /* a larger file is an error */
+};
+
 /* Errors name the file, the line and the cause. A repeated key is an error. */
 bool tl_json_load(const char *path, json_t **json, tl_error *error);
+
+/* A new JSON string from any bytes, such as a file name: what is not UTF-8 is taken as Latin-1. */
+json_t *tl_json_text(const char *text);
 
 #endif

@@ -69,6 +69,17 @@ json_t *tl_settings_config(const tl_settings *settings);
 /* NULL if no table declares it. */
 const tl_option *tl_option_find(const tl_option *const *tables, const char *name);
 
+/* A new JSON value from one typed value; for a list or pairs, the text itself. The error names the
+ * option. A range of 0..0 stands for no limits. */
+bool tl_option_parse_value(const tl_option *option, const char *text, json_t **value,
+                           tl_error *error);
+
+/* "-" or "--", whichever goes before the option's name. */
+static inline const char *tl_option_dashes(const tl_option *option)
+{
+    return option->name[1] ? "--" : "-";
+}
+
 void tl_options_print_help(const tl_option *table, FILE *stream);
 
 #endif

@@ -11,7 +11,8 @@ typedef struct tl_output tl_output;
 /* A path ending in .gz is compressed. A device or pipe (/dev/stdout) is written in place. */
 bool tl_output_open(const char *path, tl_output **output, tl_error *error);
 
-/* Write errors stay on the stream and surface in tl_output_commit. */
+/* Write errors stay on the stream and surface in tl_output_commit. It has no fileno and cannot
+ * seek. */
 FILE *tl_output_stream(tl_output *output);
 
 /* Both release the output. After a failed commit or a discard, any earlier file is untouched. */

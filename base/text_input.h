@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    TL_MAX_LINE_BYTES = 16 << 20, /* a longer line is an error */
+};
+
 typedef struct tl_text_input tl_text_input;
 
 typedef struct tl_line {

@@ -1,0 +1,98 @@
+#include "base/process.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef void (*stopper)(int signal_number);
+static _Atomic stopper stop_children;
+
+static _Noreturn void end_abruptly(const char *message, int signal_number, int status)
+{
+    tl_output_remove_unfinished();
+    const ssize_t written = write(STDERR_FILENO, message, strlen(message));
+    (void)written; /* there is nowhere left to report that */
+    const stopper stop = stop_children;
+    if (stop)
+        stop(signal_number);
+    _exit(status);
+}
+
+static void on_signal(int number)
+{
+    end_abruptly(number == SIGINT    ? "tilelab: interrupted\n"
+                 : number == SIGTERM ? "tilelab: terminated\n"
+                                     : "tilelab: the terminal hung up\n",
+                 number, 128 + number);
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to the programs that we start. */
+static void let_the_write_fail(int number)
+{
+    (void)number;
+}
+
+static void on_out_of_memory(size_t bytes)
+{
+    char message[128];
+    snprintf(message, sizeof message, "tilelab: out of memory: could not get another %s\n",
+             tl_format_quantity((double)bytes, TL_UNIT_BYTES).text);
+    end_abruptly(message, SIGTERM, TL_EXIT_SYSTEM);
+}
+
+static void *allocate_for_json(size_t bytes)
+{
+    void *const memory = malloc(bytes);
+    if (!memory)
+        on_out_of_memory(bytes);
+    return memory;
+}
+
+static void catch_signal(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+void tl_process_catch_signals(void)
+{
+    catch_signal(SIGINT, on_signal);
+    catch_signal(SIGTERM, on_signal);
+    catch_signal(SIGPIPE, let_the_write_fail);
+    catch_signal(SIGXFSZ, let_the_write_fail);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup */
+        catch_signal(SIGHUP, on_signal);
+}
+
+void tl_process_start(void)
+{
+    tl_on_out_of_memory(on_out_of_memory);
+    json_set_alloc_funcs(allocate_for_json, free);
+    tl_process_catch_signals();
+}
+
+void tl_process_on_abrupt_end(void (*stop)(int signal_number))
+{
+    stop_children = stop;
+}
+
+int tl_process_finish(int status)
+{
+    errno = 0;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    tl_error error;
+    tl_error_set(&error, TL_EXIT_SYSTEM, "cannot write to standard output: %s",
+                 errno ? strerror(errno) : "the disk is full or the pipe is closed");
+    return tl_error_report(&error);
+}

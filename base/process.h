@@ -1,0 +1,20 @@
+/* How both executables start and end, so that every way out gives a message and the right status
+ * and leaves no half-written file. */
+#ifndef TL_BASE_PROCESS_H
+#define TL_BASE_PROCESS_H
+
+/* Call first in main. Running out of memory, in jansson too, then ends with status 3, and SIGINT,
+ * SIGTERM and SIGHUP with 128 + N. A closed pipe or a file size limit becomes a write error. */
+void tl_process_start(void);
+
+/* Takes the signals back from a library that installed its own handlers. */
+void tl_process_catch_signals(void);
+
+/* `stop` runs before either of those endings, to end child processes, say. It is given the signal,
+ * or SIGTERM when memory ran out, and must be safe in a signal handler. NULL removes it. */
+void tl_process_on_abrupt_end(void (*stop)(int signal_number));
+
+/* What main returns: `status`, or 3 with a message if standard output could not be written. */
+int tl_process_finish(int status);
+
+#endif
