@@ -56,7 +56,11 @@ void tl_platform_destroy(tl_platform *platform);
 /* With the overrides applied: saved to a file, it loads as the same platform. */
 const json_t *tl_platform_json(const tl_platform *platform);
 
+/* The same as the text of a platform file. */
+void tl_platform_print(const tl_platform *platform, FILE *stream);
+
 const char *tl_platform_name(const tl_platform *platform);
+const char *tl_platform_description(const tl_platform *platform); /* one line; may be empty */
 int32_t tl_platform_nodes(const tl_platform *platform);
 
 /* Constant time; valid as long as the platform. */

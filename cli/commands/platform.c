@@ -1,0 +1,50 @@
+#include "cli/command.h"
+
+#include "platforms/platform.h"
+
+static const tl_option options[] = {
+    {.name = "set",
+     .value_name = "KEY=VALUE",
+     .kind = TL_OPTION_PAIRS,
+     .help = "override a key, such as pcie.bandwidth=32GB/s or gpu.1.speed=0.5"},
+    {.name = "json", .kind = TL_OPTION_SWITCH, .help = "print it on one line"},
+    {0},
+};
+
+static bool load(const tl_settings *settings, tl_platform **platform, tl_error *error)
+{
+    const char *const name = tl_settings_operand(settings, 0);
+    if (!name || tl_settings_operand(settings, 1))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "platform takes one name or file (tilelab list platforms)");
+    return tl_platform_load(name, tl_setting_json(settings, "set"), platform, error);
+}
+
+static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
+{
+    *status = TL_EXIT_OK;
+    tl_settings *settings;
+    if (!tl_settings_parse((const tl_option *const[]){options, NULL}, count, arguments, &settings,
+                           error))
+        return false;
+    tl_platform *platform = NULL;
+    const bool ok = load(settings, &platform, error);
+    if (ok && tl_setting_switch(settings, "json")) {
+        json_dumpf(tl_platform_json(platform), stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        putchar('\n');
+    } else if (ok) {
+        tl_platform_print(platform, stdout);
+    }
+    tl_platform_destroy(platform);
+    tl_settings_destroy(settings);
+    return ok;
+}
+
+const tl_command tl_command_platform = {
+    .name = "platform",
+    .operands = "NAME|FILE [OPTION]...",
+    .summary = "print a resolved platform as JSON, in bytes, seconds and flops",
+    .example = "tilelab platform tsubame2.5 --set pcie.bandwidth=32GB/s > faster.json",
+    .options = options,
+    .execute = execute,
+};
