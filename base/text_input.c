@@ -6,10 +6,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 enum {
     CHUNK_BYTES = 1 << 16, /* even, so that a chunk of UTF-16 holds whole units */
+    BEST_GZIP_RATIO = 1032,
 };
 
 typedef enum encoding {
@@ -47,6 +49,14 @@ bool tl_text_input_open(const char *path, tl_text_input **input, tl_error *error
     (*input)->file = file;
     TL_RESERVE((*input)->text, 1);
     return true;
+}
+
+int64_t tl_text_input_most_characters(const tl_text_input *input)
+{
+    struct stat file;
+    if (stat(input->path, &file) != 0 || !S_ISREG(file.st_mode))
+        return INT64_MAX;
+    return file.st_size * (gzdirect(input->file) ? 1 : BEST_GZIP_RATIO);
 }
 
 void tl_text_input_close(tl_text_input *input)

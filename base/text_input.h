@@ -26,6 +26,9 @@ bool tl_text_input_open(const char *path, tl_text_input **input, tl_error *error
 /* Errors name the file and the line. */
 bool tl_text_input_read(tl_text_input *input, tl_line *line, tl_error *error);
 
+/* No more characters than this can come, judging by the file's size; INT64_MAX for a pipe. */
+int64_t tl_text_input_most_characters(const tl_text_input *input);
+
 void tl_text_input_close(tl_text_input *input);
 
 #endif

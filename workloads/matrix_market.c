@@ -1,0 +1,234 @@
+#include "workloads/matrix_market.h"
+
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "workloads/matrix_market_header.h"
+#include "workloads/sparse_matrix.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Past this order a file must have entries enough to touch each row, so that the memory taken
+     * is in proportion to the text that was read. */
+    MAX_ORDER_WITH_EMPTY_ROWS = 1000000,
+};
+
+typedef struct entry_list {
+    TL_ARRAY(tl_matrix_entry) all;
+    int64_t first_line_above, first_line_below; /* the diagonal; 0 if no entry is there */
+} entry_list;
+
+static int word_length(const char *word)
+{
+    return (int)tl_min((int64_t)strcspn(word, " \t"), 40);
+}
+
+static bool refuse_shape(const tl_matrix_file *file, tl_error *error)
+{
+    return TL_REFUSE_LINE(file, error, "by the banner an entry is '%s', but this line is '%.60s'",
+                          file->dense     ? "VALUE"
+                          : file->pattern ? "ROW COLUMN"
+                                          : "ROW COLUMN VALUE",
+                          tl_skip_blanks(file->line.text));
+}
+
+static bool scan_index(const tl_matrix_file *file, const char *what, int64_t limit,
+                       const char **cursor, int32_t *index, tl_error *error)
+{
+    int64_t number;
+    if (!**cursor)
+        return refuse_shape(file, error);
+    if (!tl_matrix_file_scan_count(cursor, &number))
+        return TL_REFUSE_LINE(file, error, "the %s '%.*s' is not a whole number from 1 to %" PRId64,
+                              what, word_length(*cursor), *cursor, limit);
+    if (number < 1 || number > limit)
+        return TL_REFUSE_LINE(
+            file, error, "%s %" PRId64 " is outside the %" PRId64 " x %" PRId64 " matrix%s", what,
+            number, file->rows, file->columns, number ? "" : "; indices count from 1");
+    *index = (int32_t)(number - 1);
+    return true;
+}
+
+static bool scan_value(const tl_matrix_file *file, const char **cursor, double *value,
+                       tl_error *error)
+{
+    const char *const word = *cursor, *const end = tl_scan_decimal(word, value);
+    if (!*word)
+        return refuse_shape(file, error);
+    if (!end || (*end && *end != '%' && !tl_is_blank(*end)) || !isfinite(*value))
+        return TL_REFUSE_LINE(file, error, "the value '%.*s' is not a finite number%s",
+                              word_length(word), word,
+                              end && *end == ',' ? "; write a decimal point, and no comma" : "");
+    *cursor = tl_skip_blanks(end);
+    return true;
+}
+
+/* In a dense file the entry's position is already set. */
+static bool scan_entry(const tl_matrix_file *file, tl_matrix_entry *entry, tl_error *error)
+{
+    const char *cursor = tl_skip_blanks(file->line.text);
+    if (!file->dense &&
+        (!scan_index(file, "row", file->rows, &cursor, &entry->row, error) ||
+         !scan_index(file, "column", file->columns, &cursor, &entry->column, error)))
+        return false;
+    if (!file->pattern && !scan_value(file, &cursor, &entry->value, error))
+        return false;
+    if (*cursor && *cursor != '%')
+        return refuse_shape(file, error);
+    if (file->symmetry == TL_SKEW_SYMMETRIC && entry->row == entry->column && entry->value != 0)
+        return TL_REFUSE_LINE(file, error,
+                              "a skew-symmetric matrix has only zeros on its diagonal");
+    return true;
+}
+
+static int32_t first_stored_row(const tl_matrix_file *file, int32_t column)
+{
+    return file->symmetry == TL_GENERAL ? 0 : column + (file->symmetry == TL_SKEW_SYMMETRIC);
+}
+
+static void keep(const tl_matrix_file *file, tl_matrix_entry entry, entry_list *entries)
+{
+    if (file->dense && entry.value == 0)
+        return;
+    TL_APPEND(entries->all, entry);
+    if (entry.row < entry.column && !entries->first_line_above)
+        entries->first_line_above = file->line.number;
+    if (entry.row > entry.column && !entries->first_line_below)
+        entries->first_line_below = file->line.number;
+}
+
+static bool read_entries(tl_matrix_file *file, entry_list *entries, tl_error *error)
+{
+    tl_matrix_entry entry = {first_stored_row(file, 0), 0, 1};
+    for (int64_t count = 0; count < file->entries; count++) {
+        if (!tl_matrix_file_advance(file, error))
+            return false;
+        if (!file->line.text)
+            return TL_REFUSE_LINE(file, error,
+                                  "too few entries: the file ends after %" PRId64 " of the %" PRId64
+                                  " that its size line promises",
+                                  count, file->entries);
+        if (file->dense && entry.row == file->rows)
+            entry.row = first_stored_row(file, ++entry.column);
+        if (!scan_entry(file, &entry, error))
+            return false;
+        keep(file, entry, entries);
+        entry.row++;
+    }
+    if (!tl_matrix_file_advance(file, error))
+        return false;
+    return !file->line.text ||
+           TL_REFUSE_LINE(file, error, "too many entries: the size line promises %" PRId64,
+                          file->entries);
+}
+
+/* A symmetric file may store either side of a pair. With both, it is unclear whether to add them.
+ */
+static bool require_one_side(const tl_matrix_file *file, const entry_list *entries, tl_error *error)
+{
+    if (file->symmetry == TL_GENERAL || !entries->first_line_above || !entries->first_line_below)
+        return true;
+    tl_sparse_matrix stored =
+        tl_sparse_matrix_compress(file->rows, entries->all.items, entries->all.count, 0);
+    bool ok = true;
+    for (size_t i = 0; i < entries->all.count && ok; i++) {
+        const tl_matrix_entry entry = entries->all.items[i];
+        if (entry.row < entry.column && tl_sparse_matrix_find(&stored, entry.column, entry.row))
+            ok = TL_FAIL(error, TL_EXIT_USAGE,
+                         "%s:%" PRId64 ": from here on both triangles are stored, (%d,%d) as well "
+                         "as (%d,%d); keep one, or write 'general' in the banner",
+                         file->path, tl_max(entries->first_line_above, entries->first_line_below),
+                         entry.row + 1, entry.column + 1, entry.column + 1, entry.row + 1);
+    }
+    tl_sparse_matrix_free(&stored);
+    return ok;
+}
+
+static bool require_finite(const char *path, const double *sums, int64_t count, tl_error *error)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (!isfinite(sums[i]))
+            return TL_FAIL(error, TL_EXIT_USAGE,
+                           "%s: repeated entries add up to more than a double holds", path);
+    return true;
+}
+
+static bool open_square(const char *path, tl_matrix_file *file, tl_error *error)
+{
+    if (!tl_matrix_file_open(path, file, error))
+        return false;
+    if (file->rows != file->columns)
+        return TL_REFUSE_LINE(
+            file, error, "the matrix is rectangular, %" PRId64 " x %" PRId64 "; it must be square",
+            file->rows, file->columns);
+    return file->rows <= MAX_ORDER_WITH_EMPTY_ROWS || file->entries >= file->rows / 2 ||
+           TL_REFUSE_LINE(file, error,
+                          "%" PRId64 " entries leave most of %" PRId64
+                          " rows empty; the limit on the order of such a singular matrix is %d",
+                          file->entries, file->rows, MAX_ORDER_WITH_EMPTY_ROWS);
+}
+
+bool tl_matrix_market_order(const char *path, int64_t *n, tl_error *error)
+{
+    tl_matrix_file file;
+    const bool ok = open_square(path, &file, error);
+    tl_text_input_close(file.input);
+    *n = file.rows;
+    return ok;
+}
+
+bool tl_matrix_market_read(const char *path, tl_sparse_matrix *matrix, tl_error *error)
+{
+    static const double mirrors[] = {
+        [TL_GENERAL] = 0, [TL_SYMMETRIC] = 1, [TL_SKEW_SYMMETRIC] = -1};
+    tl_matrix_file file;
+    entry_list entries = {0};
+    *matrix = (tl_sparse_matrix){0};
+    bool ok = open_square(path, &file, error) && read_entries(&file, &entries, error) &&
+              require_one_side(&file, &entries, error);
+    if (ok) {
+        *matrix = tl_sparse_matrix_compress(file.rows, entries.all.items, entries.all.count,
+                                            mirrors[file.symmetry]);
+        ok = require_finite(path, matrix->values, matrix->row_starts[matrix->n], error);
+    }
+    if (!ok)
+        tl_sparse_matrix_free(matrix);
+    tl_text_input_close(file.input);
+    free(entries.all.items);
+    return ok;
+}
+
+static bool open_vector(const char *path, int64_t n, tl_matrix_file *file, tl_error *error)
+{
+    if (!tl_matrix_file_open(path, file, error))
+        return false;
+    return (file->rows == n && file->columns == 1) ||
+           TL_REFUSE_LINE(file, error,
+                          "this is %" PRId64 " x %" PRId64 ", but the vector must be %" PRId64
+                          " x 1",
+                          file->rows, file->columns, n);
+}
+
+bool tl_matrix_market_read_vector(const char *path, int64_t n, double **values, tl_error *error)
+{
+    tl_matrix_file file;
+    entry_list entries = {0};
+    double *sums = NULL;
+    if (open_vector(path, n, &file, error) && read_entries(&file, &entries, error)) {
+        sums = tl_allocate((size_t)n, sizeof *sums);
+        for (size_t i = 0; i < entries.all.count; i++)
+            sums[entries.all.items[i].row] += entries.all.items[i].value;
+        if (!require_finite(path, sums, n, error)) {
+            free(sums);
+            sums = NULL;
+        }
+    }
+    tl_text_input_close(file.input);
+    free(entries.all.items);
+    *values = sums;
+    return sums != NULL;
+}
