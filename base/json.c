@@ -7,14 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef TL_ARRAY(char) characters;
-
 json_t *tl_json_text(const char *text)
 {
     json_t *string = json_string(text);
     if (string)
         return string;
-    characters converted = {0};
+    TL_ARRAY(char) converted = {0};
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
         if (*byte >= 0x80)
             TL_APPEND(converted, (char)(0xc0 | *byte >> 6));
@@ -23,37 +21,6 @@ json_t *tl_json_text(const char *text)
     string = json_stringn(converted.items, converted.count);
     free(converted.items);
     return string;
-}
-
-static void append_line(characters *document, const char *text)
-{
-    json_t *const line = tl_json_text(text);
-    const size_t length = json_string_length(line);
-    TL_RESERVE(*document, document->count + length + 2);
-    memcpy(document->items + document->count, json_string_value(line), length);
-    document->count += length;
-    document->items[document->count++] = '\n';
-    json_decref(line);
-}
-
-static bool read_document(const char *path, characters *document, tl_error *error)
-{
-    tl_text_input *input;
-    if (!tl_text_input_open(path, &input, error))
-        return false;
-    tl_line line;
-    bool ok;
-    while ((ok = tl_text_input_read(input, &line, error)) && line.text) {
-        if (document->count + line.length > TL_MAX_JSON_BYTES) {
-            ok = TL_FAIL(error, TL_EXIT_USAGE, "%s: a JSON file may have at most 16 MiB", path);
-            break;
-        }
-        append_line(document, line.text);
-    }
-    tl_text_input_close(input);
-    if (ok && (!document->items || !document->items[strspn(document->items, " \t\n")]))
-        return TL_FAIL(error, TL_EXIT_USAGE, "%s: the file is empty; it should hold JSON", path);
-    return ok;
 }
 
 /* The usual slips of a hand that edits JSON. `end` follows the token that was refused. */
@@ -81,15 +48,17 @@ static const char *remedy(const char *text, size_t end)
 
 bool tl_json_load(const char *path, json_t **json, tl_error *error)
 {
-    characters document = {0};
-    *json = NULL;
-    if (read_document(path, &document, error)) {
-        json_error_t problem;
-        *json = json_loadb(document.items, document.count, JSON_REJECT_DUPLICATES, &problem);
-        if (!*json)
-            tl_error_set(error, TL_EXIT_USAGE, "%s:%d: not valid JSON: %s%s", path, problem.line,
-                         problem.text, remedy(document.items, (size_t)problem.position));
-    }
-    free(document.items);
+    char *bytes;
+    if (!tl_text_input_read_whole(path, &bytes, error))
+        return false;
+    json_t *const document = tl_json_text(bytes);
+    free(bytes);
+    const char *const text = json_string_value(document);
+    json_error_t problem;
+    *json = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    if (!*json)
+        tl_error_set(error, TL_EXIT_USAGE, "%s:%d: not valid JSON: %s%s", path, problem.line,
+                     problem.text, remedy(text, (size_t)problem.position));
+    json_decref(document);
     return *json != NULL;
 }

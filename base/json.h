@@ -6,10 +6,6 @@
 
 #include <jansson.h>
 
-enum {
-    TL_MAX_JSON_BYTES = 16 << 20, /* a larger file is an error */
-};
-
 /* Errors name the file, the line and the cause. A repeated key is an error. */
 bool tl_json_load(const char *path, json_t **json, tl_error *error);
 

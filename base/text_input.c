@@ -199,3 +199,31 @@ bool tl_text_input_read(tl_text_input *input, tl_line *line, tl_error *error)
     *line = (tl_line){text, length, ++input->lines, ending > 0};
     return true;
 }
+
+bool tl_text_input_read_whole(const char *path, char **text, tl_error *error)
+{
+    tl_text_input *input;
+    if (!tl_text_input_open(path, &input, error))
+        return false;
+    TL_ARRAY(char) whole = {0};
+    tl_line line;
+    bool ok;
+    while ((ok = tl_text_input_read(input, &line, error)) && line.text) {
+        if (whole.count + line.length > TL_MAX_WHOLE_BYTES) {
+            ok = TL_FAIL(error, TL_EXIT_USAGE, "%s: the file is over the limit of 16 MiB", path);
+            break;
+        }
+        TL_RESERVE(whole, whole.count + line.length);
+        memcpy(whole.items + whole.count, line.text, line.length);
+        whole.count += line.length;
+        TL_APPEND(whole, '\n');
+    }
+    tl_text_input_close(input);
+    TL_APPEND(whole, '\0');
+    if (ok && !whole.items[strspn(whole.items, " \t\n")])
+        ok = TL_FAIL(error, TL_EXIT_USAGE, "%s: the file is empty", path);
+    if (!ok)
+        free(whole.items);
+    *text = ok ? whole.items : NULL;
+    return ok;
+}

@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 enum {
-    TL_MAX_LINE_BYTES = 16 << 20, /* a longer line is an error */
+    TL_MAX_LINE_BYTES = 16 << 20,  /* a longer line is an error */
+    TL_MAX_WHOLE_BYTES = 16 << 20, /* and so is a larger file that is read whole */
 };
 
 typedef struct tl_text_input tl_text_input;
@@ -30,5 +31,8 @@ bool tl_text_input_read(tl_text_input *input, tl_line *line, tl_error *error);
 int64_t tl_text_input_most_characters(const tl_text_input *input);
 
 void tl_text_input_close(tl_text_input *input);
+
+/* All the lines, each ended by LF, in a string that the caller frees. A blank file is an error. */
+bool tl_text_input_read_whole(const char *path, char **text, tl_error *error);
 
 #endif

@@ -8,3 +8,6 @@ $(BUILD)/generated/platforms.inc: FORCE
 		od -An -v -tu1 platforms/$$name.json | sed 's/[0-9][0-9]*/&,/g'; \
 		echo "0}},"; done >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# For `platform --from-hwloc` alone.
+FRONT_LIBS += -lhwloc

@@ -92,7 +92,7 @@ static int32_t first_stored_row(const tl_matrix_file *file, int32_t column)
 
 static void keep(const tl_matrix_file *file, tl_matrix_entry entry, entry_list *entries)
 {
-    if (file->dense && entry.value == 0)
+    if (entry.value == 0)
         return;
     TL_APPEND(entries->all, entry);
     if (entry.row < entry.column && !entries->first_line_above)

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Compressed rows, whatever the file's form: symmetry is expanded, repeated entries are summed, and
- * columns rise within a row. Indices count from 0. */
+ * columns rise within a row. Zeros in the file are left out. Indices count from 0. */
 typedef struct tl_sparse_matrix {
     int64_t n;
     int64_t *row_starts; /* n + 1 of them */

@@ -1,12 +1,19 @@
 #include "cli/command.h"
 
-#include "platforms/platform.h"
+#include "platforms/topology.h"
+
+#define DEFAULT_DONOR "dgx-a100"
 
 static const tl_option options[] = {
     {.name = "set",
      .value_name = "KEY=VALUE",
      .kind = TL_OPTION_PAIRS,
      .help = "override a key, such as pcie.bandwidth=32GB/s or gpu.1.speed=0.5"},
+    {.name = "from-hwloc",
+     .value_name = "XML",
+     .kind = TL_OPTION_TEXT,
+     .help = "start from a node's topology, as 'lstopo node.xml' writes it; what that cannot tell "
+             "is taken from NAME or FILE (default " DEFAULT_DONOR ")"},
     {.name = "json", .kind = TL_OPTION_SWITCH, .help = "print it on one line"},
     {0},
 };
@@ -14,10 +21,18 @@ static const tl_option options[] = {
 static bool load(const tl_settings *settings, tl_platform **platform, tl_error *error)
 {
     const char *const name = tl_settings_operand(settings, 0);
-    if (!name || tl_settings_operand(settings, 1))
+    const char *const topology = tl_setting_text(settings, "from-hwloc");
+    const json_t *const overrides = tl_setting_json(settings, "set");
+    if ((!name && !topology) || tl_settings_operand(settings, 1))
         return TL_FAIL(error, TL_EXIT_USAGE,
                        "platform takes one name or file (tilelab list platforms)");
-    return tl_platform_load(name, tl_setting_json(settings, "set"), platform, error);
+    if (!topology)
+        return tl_platform_load(name, overrides, platform, error);
+    tl_platform *donor = NULL;
+    const bool ok = tl_platform_load(name ? name : DEFAULT_DONOR, NULL, &donor, error) &&
+                    tl_platform_from_topology(topology, donor, overrides, platform, error);
+    tl_platform_destroy(donor);
+    return ok;
 }
 
 static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
