@@ -1,0 +1,121 @@
+#include "base/memory.h"
+#include "base/options.h"
+#include "tests/support/scratch.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static const tl_option table[] = {
+    {"n", "N", TL_OPTION_INTEGER, NULL, 1, 1e9, 0, "the order"},
+    {"seed", "S", TL_OPTION_INTEGER, "0", 0, 0, 0, "any integer"},
+    {"tol", "T", TL_OPTION_NUMBER, "1e-10", 0, 1, 0, "the tolerance"},
+    {"device-mem", "SIZE", TL_OPTION_SIZE, NULL, 1, 1e18, 0, "room for data"},
+    {"precision", "single|double", TL_OPTION_CHOICE, "double", 0, 0, 0, "of the numbers"},
+    {"matrix", "FILE", TL_OPTION_TEXT, NULL, 0, 0, 0, "the input"},
+    {"plugin", "FILE", TL_OPTION_LIST, NULL, 0, 0, 0, "more policies"},
+    {"set", "KEY=VALUE", TL_OPTION_PAIRS, NULL, 0, 0, 0, "an override"},
+    {"json", NULL, TL_OPTION_SWITCH, NULL, 0, 0, TL_OPTION_OUTPUT, "print JSON"},
+    {0},
+};
+
+/* NULL if the line is refused. */
+static tl_settings *parse(const char *line, tl_error *error)
+{
+    const char *arguments[32];
+    int count = 0;
+    char *const copy = tl_copy_string(line);
+    for (char *rest = copy; rest;)
+        arguments[count++] = strsep(&rest, " ");
+    tl_settings *settings = NULL;
+    tl_settings_parse((const tl_option *const[]){table, NULL}, count, arguments, &settings, error);
+    free(copy);
+    return settings;
+}
+
+static void assert_config(const char *line, const char *expected)
+{
+    tl_error error;
+    tl_settings *const settings = parse(line, &error);
+    assert_non_null(settings);
+    json_t *const config = tl_settings_config(settings);
+    char *const text = json_dumps(config, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    assert_mentions(text, expected);
+    free(text);
+    json_decref(config);
+    tl_settings_destroy(settings);
+}
+
+static void the_config_holds_every_option_but_the_outputs(void **state)
+{
+    (void)state;
+    assert_config("-n 5 --device-mem=1KiB --precision SINGLE --plugin a --plugin b --set a.b=c=d "
+                  "--json",
+                  "{\"n\":5,\"seed\":0,\"tol\":1e-10,\"device_mem\":1024,\"precision\":\"single\","
+                  "\"matrix\":null,\"plugin\":[\"a\",\"b\"],\"set\":{\"a.b\":\"c=d\"}}");
+    assert_config("-n12", "\"n\":12,");
+    assert_config("-n=1e5", "\"n\":100000,");
+    assert_config("--seed -9223372036854775807", "\"seed\":-9223372036854775807,");
+    assert_config("--matrix caf\xe9", "\"matrix\":\"caf\u00e9\"");
+}
+
+static void given_resolved_and_default_values_are_told_apart(void **state)
+{
+    (void)state;
+    tl_error error;
+    tl_settings *const settings = parse("first --json --matrix caf\xe9 -- -n", &error);
+    assert_true(tl_setting_given(settings, "json") && tl_setting_switch(settings, "json"));
+    assert_string_equal(tl_setting_text(settings, "matrix"), "caf\xe9");
+    assert_true(tl_setting_has(settings, "tol") && !tl_setting_given(settings, "tol"));
+    assert_false(tl_setting_has(settings, "n"));
+    tl_setting_resolve(settings, "n", json_integer(7));
+    assert_int_equal(tl_setting_integer(settings, "n"), 7);
+    assert_false(tl_setting_given(settings, "n"));
+    assert_string_equal(tl_settings_operand(settings, 0), "first");
+    assert_string_equal(tl_settings_operand(settings, 1), "-n");
+    assert_null(tl_settings_operand(settings, 2));
+    tl_settings_destroy(settings);
+}
+
+static void mistakes_name_the_flag_and_the_remedy(void **state)
+{
+    (void)state;
+    const char *const cases[][2] = {
+        {"--devicemem=1GB", "unknown option '--devicemem'; did you mean '--device-mem'?"},
+        {"-N 5", "did you mean '-n'?"},
+        {"-n 1 -n 2", "-n is given twice"},
+        {"--set a=1 --set a=2", "--set a is given twice"},
+        {"--set a", "not of the form KEY=VALUE"},
+        {"-n 0", "-n: 0 is out of range; give at least 1"},
+        {"--tol 2", "give at most 1"},
+        {"-n 1.5", "not a whole number"},
+        {"-n 88,641", "comma"},
+        {"--seed 9223372036854775808", "too large"},
+        {"--device-mem 8G", "--device-mem: the unit of '8G' is ambiguous"},
+        {"--precision singel", "did you mean 'single'?"},
+        {"--matrix --json", "--matrix needs a value"},
+        {"--set", "--set needs a value"},
+        {"--json=yes", "--json takes no value"},
+    };
+    for (size_t i = 0; i < TL_COUNT_OF(cases); i++) {
+        tl_error error;
+        assert_null(parse(cases[i][0], &error));
+        assert_int_equal(error.status, TL_EXIT_USAGE);
+        assert_mentions(error.message, cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_config_holds_every_option_but_the_outputs),
+        cmocka_unit_test(given_resolved_and_default_values_are_told_apart),
+        cmocka_unit_test(mistakes_name_the_flag_and_the_remedy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
