@@ -18,7 +18,12 @@ typedef struct tl_registry tl_registry;
 tl_registry *tl_registry_create(void);
 void tl_registry_destroy(tl_registry *registry);
 
-bool tl_registry_load_plugin(tl_registry *registry, const char *path, tl_error *error);
+/* Fails if the name is taken. */
+bool tl_registry_add(tl_registry *registry, tl_axis axis, const tl_policy_info *policy,
+                     tl_error *error);
+
+/* A handle from dlopen, to be closed with the registry. */
+void tl_registry_keep_library(tl_registry *registry, void *library);
 
 /* The option that chooses on this axis: "select". */
 const char *tl_axis_name(tl_axis axis);

@@ -17,6 +17,7 @@ enum {
     TL_POLICY_VERSION = 1,
     TL_NONE = -1,
     TL_MAX_OPERANDS = 8,
+    TL_MAX_PARAMETERS = 8, /* of one policy */
 };
 
 /* Small numbers from 0, fit to index arrays, and used again once their object is gone. */
@@ -177,6 +178,8 @@ typedef struct tl_split_policy {
     int32_t (*route)(void *state, const tl_view *view, tl_task_id task); /* queue 0 without it */
     /* Required. While tasks are queued and every worker is idle, some worker must get one. */
     tl_pick (*pick)(void *state, const tl_view *view, int32_t worker);
+    /* A second choice, for a device about to run dry that got nothing it could take from `pick`. */
+    tl_pick (*steal)(void *state, const tl_view *view, int32_t device);
     void (*on_chosen)(void *state, const tl_view *view, tl_task_id task, int32_t worker);
     void (*on_done)(void *state, const tl_view *view, tl_task_id task, int32_t worker);
     /* The device that a queue is bound to, which may load its tasks' data ahead; or TL_NONE. */

@@ -1,0 +1,129 @@
+#include "policies/registry.h"
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TL_ENTRY(name) extern const tl_select_policy tl_select_##name;
+#include "select_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) extern const tl_evict_policy tl_evict_##name;
+#include "evict_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) extern const tl_split_policy tl_split_##name;
+#include "split_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) extern const tl_distribute_policy tl_distribute_##name;
+#include "distribute_policies.inc"
+#undef TL_ENTRY
+
+static const struct {
+    tl_axis axis;
+    const tl_policy_info *policy;
+} built_in[] = {
+#define TL_ENTRY(name) {TL_SELECT, &tl_select_##name.info},
+#include "select_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) {TL_EVICT, &tl_evict_##name.info},
+#include "evict_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) {TL_SPLIT, &tl_split_##name.info},
+#include "split_policies.inc"
+#undef TL_ENTRY
+#define TL_ENTRY(name) {TL_DISTRIBUTE, &tl_distribute_##name.info},
+#include "distribute_policies.inc"
+#undef TL_ENTRY
+};
+
+struct tl_registry {
+    TL_ARRAY(const tl_policy_info *) policies[TL_AXIS_COUNT];
+    TL_ARRAY(void *) libraries;
+};
+
+tl_registry *tl_registry_create(void)
+{
+    tl_registry *const registry = tl_allocate(1, sizeof *registry);
+    for (size_t index = 0; index < TL_COUNT_OF(built_in); index++)
+        TL_APPEND(registry->policies[built_in[index].axis], built_in[index].policy);
+    return registry;
+}
+
+void tl_registry_destroy(tl_registry *registry)
+{
+    if (!registry)
+        return;
+    for (tl_axis axis = TL_SELECT; axis < TL_AXIS_COUNT; axis++)
+        free(registry->policies[axis].items);
+    for (size_t index = 0; index < registry->libraries.count; index++)
+        dlclose(registry->libraries.items[index]);
+    free(registry->libraries.items);
+    free(registry);
+}
+
+const char *tl_axis_name(tl_axis axis)
+{
+    static const char *const names[] = {"select", "evict", "split", "distribute"};
+    return names[axis];
+}
+
+const tl_policy_info *tl_registry_at(const tl_registry *registry, tl_axis axis, size_t index)
+{
+    return index < registry->policies[axis].count ? registry->policies[axis].items[index] : NULL;
+}
+
+static const tl_policy_info *named(const tl_registry *registry, tl_axis axis, const char *name)
+{
+    const tl_policy_info *policy;
+    for (size_t index = 0; (policy = tl_registry_at(registry, axis, index)); index++)
+        if (strcmp(policy->name, name) == 0)
+            break;
+    return policy;
+}
+
+bool tl_registry_find(const tl_registry *registry, tl_axis axis, const char *name,
+                      const tl_policy_info **policy, tl_error *error)
+{
+    if ((*policy = named(registry, axis, name)))
+        return true;
+    const size_t count = registry->policies[axis].count;
+    const char **const names = tl_allocate(count, sizeof *names);
+    for (size_t index = 0; index < count; index++)
+        names[index] = registry->policies[axis].items[index]->name;
+    const char *const nearest = tl_nearest_name(name, names, count);
+    free(names);
+    return TL_FAIL(error, TL_EXIT_USAGE,
+                   "unknown --%s '%s'; did you mean '%s'? (tilelab list policies)",
+                   tl_axis_name(axis), name, nearest);
+}
+
+bool tl_registry_add(tl_registry *registry, tl_axis axis, const tl_policy_info *policy,
+                     tl_error *error)
+{
+    if (named(registry, axis, policy->name))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "there is a %s policy named '%s' already; rename yours", tl_axis_name(axis),
+                       policy->name);
+    TL_APPEND(registry->policies[axis], policy);
+    return true;
+}
+
+void tl_registry_keep_library(tl_registry *registry, void *library)
+{
+    TL_APPEND(registry->libraries, library);
+}
+
+bool tl_policy_suits(const tl_policy_info *policy, const char *workload)
+{
+    if (!policy->workloads)
+        return true;
+    for (const char *word = policy->workloads; *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        if (length == strlen(workload) && strncmp(word, workload, length) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}

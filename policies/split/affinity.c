@@ -1,0 +1,231 @@
+/* A tile stays where it is. Rows of tiles are dealt to the devices by speed, and a task follows its
+ * target; a device about to run dry steals. CPU workers take the kernels that devices speed up
+ * least, and otherwise the least urgent updates of tiles still on the host, which cost no copy. */
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "policies/tilelab_policy.h"
+
+#include <stdlib.h>
+
+enum {
+    OFFLOAD,
+    MARGIN
+};
+
+static const tl_parameter declared[] = {
+    {"offload", "CPU workers get kernels sped up less than this share of the update's speed-up",
+     0.5, 0, 1},
+    {"margin",
+     "a CPU worker takes a task only if the devices have this many times its length to do", 2, 0,
+     1e18},
+    {0},
+};
+
+/* Work that the devices can do without waiting for anyone. A queued update stands for a chain of
+ * them, one for each finished step that it has yet to apply. */
+typedef struct backlog {
+    double seconds, seconds_times_step;
+} backlog;
+
+typedef struct affinity {
+    int32_t devices, grid_rows;
+    double offload_speedup, margin;
+    double device_share; /* the first device's part of their joint rate */
+    int32_t *homes;      /* by round of the grid's rows; NULL if the workload is not tiled */
+    int32_t newest_step;
+    backlog queued;
+} affinity;
+
+/* Queues: for each device, one for targets on it and one for targets on the host; then the CPUs'.
+ */
+static int32_t host_queue(const affinity *self, int32_t device)
+{
+    return self->devices + device;
+}
+
+static int32_t cpu_queue(const affinity *self)
+{
+    return 2 * self->devices;
+}
+
+static int32_t queue_count(const tl_overview *run)
+{
+    return 2 * run->devices + 1;
+}
+
+/* From the longest row up, each to the device that would be done with it first. */
+static int32_t *deal_rows(const tl_view *view)
+{
+    const int32_t rounds = (int32_t)tl_divide_up(view->run->tiles, view->run->grid.rows);
+    int32_t *const homes = tl_allocate((size_t)rounds, sizeof *homes);
+    double *const work = tl_allocate((size_t)view->run->devices, sizeof *work);
+    for (int32_t round = rounds - 1; round >= 0; round--) {
+        const double row_work = (round + 1.0) * (round + 1.0);
+        int32_t best = 0;
+        for (int32_t device = 1; device < view->run->devices; device++)
+            if ((work[device] + row_work) / view->worker_rate(view, device) <
+                (work[best] + row_work) / view->worker_rate(view, best))
+                best = device;
+        homes[round] = best;
+        work[best] += row_work;
+    }
+    free(work);
+    return homes;
+}
+
+static void *create(const tl_view *view, const double *parameters)
+{
+    affinity *const self = tl_allocate(1, sizeof *self);
+    self->devices = view->run->devices;
+    self->grid_rows = view->run->grid.rows;
+    self->margin = parameters[MARGIN];
+    self->offload_speedup =
+        parameters[OFFLOAD] * view->worker_rate(view, 0) / view->worker_rate(view, self->devices);
+    double joint_rate = 0;
+    for (int32_t device = 0; device < self->devices; device++)
+        joint_rate += view->worker_rate(view, device);
+    self->device_share = view->worker_rate(view, 0) / joint_rate;
+    self->homes = view->run->tiles > 0 ? deal_rows(view) : NULL;
+    return self;
+}
+
+static void destroy(void *state)
+{
+    affinity *const self = state;
+    free(self->homes);
+    free(self);
+}
+
+static int32_t device_of_tile(const void *state, int32_t row, int32_t column)
+{
+    const affinity *const self = state;
+    return self->homes ? self->homes[row / self->grid_rows] : row % self->devices;
+}
+
+static int32_t device_of_queue(const void *state, const tl_view *view, int32_t queue)
+{
+    const affinity *const self = state;
+    return queue == cpu_queue(self) ? TL_NONE : queue % self->devices;
+}
+
+static void count_backlog(affinity *self, const tl_view *view, tl_task_id task, double sign)
+{
+    const double seconds = sign * view->run_seconds(view, task, 0) * self->device_share;
+    self->queued.seconds += seconds;
+    self->queued.seconds_times_step += seconds * view->task(view, task)->step;
+}
+
+static bool can_devices_wait(const affinity *self, double seconds)
+{
+    const double chained =
+        (self->newest_step + 1) * self->queued.seconds - self->queued.seconds_times_step;
+    return self->margin * seconds <= chained;
+}
+
+static int32_t route(void *state, const tl_view *view, tl_task_id id)
+{
+    affinity *const self = state;
+    const tl_task *const task = view->task(view, id);
+    if (view->run->cpus > 0) {
+        const double cpu_seconds = view->run_seconds(view, id, self->devices);
+        const double waiting = (double)view->queue_length(view, cpu_queue(self)) / view->run->cpus;
+        const bool offloaded =
+            cpu_seconds < self->offload_speedup * view->run_seconds(view, id, 0) &&
+            can_devices_wait(self, (1 + waiting) * cpu_seconds);
+        self->newest_step = (int32_t)tl_max(self->newest_step, task->step);
+        count_backlog(self, view, id, +1);
+        if (offloaded)
+            return cpu_queue(self);
+    }
+    const int32_t home = device_of_tile(self, task->row, task->column);
+    for (int32_t turn = 0; turn < self->devices; turn++) {
+        const int32_t device = (home + turn) % self->devices;
+        if (view->slot_of(view, device, task->operands[0].block) != TL_NONE)
+            return device;
+    }
+    return host_queue(self, home);
+}
+
+static void on_chosen(void *state, const tl_view *view, tl_task_id task, int32_t worker)
+{
+    if (view->run->cpus > 0)
+        count_backlog(state, view, task, -1);
+}
+
+static bool is_earlier(const tl_view *view, tl_task_id a, tl_task_id b)
+{
+    return a != TL_NONE && (b == TL_NONE || view->task(view, a)->key < view->task(view, b)->key);
+}
+
+static tl_pick pick_for_cpu(const affinity *self, const tl_view *view, int32_t worker)
+{
+    if (view->queue_length(view, cpu_queue(self)) > 0)
+        return (tl_pick){.queue = cpu_queue(self)};
+    tl_pick pick = {TL_NONE, .least_urgent = true};
+    tl_task_id latest = TL_NONE;
+    for (int32_t device = 0; device < self->devices; device++) {
+        const tl_task_id task = view->peek(view, host_queue(self, device), worker, true);
+        if (task != TL_NONE && (latest == TL_NONE || is_earlier(view, latest, task)) &&
+            can_devices_wait(self, view->run_seconds(view, task, worker))) {
+            latest = task;
+            pick.queue = host_queue(self, device);
+        }
+    }
+    return pick;
+}
+
+static tl_pick pick(void *state, const tl_view *view, int32_t worker)
+{
+    const affinity *const self = state;
+    if (worker >= self->devices)
+        return pick_for_cpu(self, view, worker);
+    const int32_t from_host = host_queue(self, worker);
+    const bool host_first = is_earlier(view, view->peek(view, from_host, worker, false),
+                                       view->peek(view, worker, worker, false));
+    return (tl_pick){.queue = host_first ? from_host : worker};
+}
+
+/* Whether the thief, copies included, would be done before the queue's own device had caught up. */
+static bool is_worth_stealing(const affinity *self, const tl_view *view, int32_t thief,
+                              int32_t queue, tl_task_id task)
+{
+    const int32_t victim = device_of_queue(self, view, queue);
+    if (victim == TL_NONE || victim == thief)
+        return victim == TL_NONE;
+    const int32_t in_line = view->queue_length(view, queue) + view->window_length(view, victim);
+    return view->transfer_seconds(view, task, thief) + view->run_seconds(view, task, thief) <
+           view->transfer_seconds(view, task, victim) +
+               in_line * view->run_seconds(view, task, victim);
+}
+
+static tl_pick steal(void *state, const tl_view *view, int32_t thief)
+{
+    const affinity *const self = state;
+    tl_pick pick = {.queue = TL_NONE};
+    tl_task_id earliest = TL_NONE;
+    for (int32_t queue = 0; queue <= cpu_queue(self); queue++) {
+        const tl_task_id task = view->peek(view, queue, thief, false);
+        if (is_earlier(view, task, earliest) && is_worth_stealing(self, view, thief, queue, task)) {
+            earliest = task;
+            pick.queue = queue;
+        }
+    }
+    return pick;
+}
+
+const tl_split_policy tl_split_affinity = {
+    .info = {.name = "affinity",
+             .summary =
+                 "tasks follow their tile; CPU workers take slow kernels and far-off updates",
+             .parameters = declared},
+    .needs_devices = true,
+    .queue_count = queue_count,
+    .create = create,
+    .destroy = destroy,
+    .route = route,
+    .pick = pick,
+    .steal = steal,
+    .on_chosen = on_chosen,
+    .device_of_queue = device_of_queue,
+    .device_of_tile = device_of_tile,
+};
