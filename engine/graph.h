@@ -96,7 +96,7 @@ typedef struct tl_graph_type {
     bool (*next_in_plan)(void *graph, tl_task *task);
     /* The first unfinished use of a block at or after *cursor, which starts at 0 and is left on
      * that use; false if there is none. */
-    bool (*next_use)(void *graph, tl_block block, int32_t *cursor, tl_use *use);
+    bool (*next_use)(void *graph, tl_block block, tl_name name, int32_t *cursor, tl_use *use);
     uint64_t (*reach)(const void *graph); /* see tl_plan */
     void (*report)(const void *graph, tl_workload_totals *totals);
 } tl_graph_type;
@@ -116,5 +116,12 @@ typedef struct tl_program {
     tl_work main_work;
     int64_t min_receive_bytes; /* the most that one task reads from other ranks */
 } tl_program;
+
+/* Fills in the part of the overview that follows from the setup. */
+void tl_program_complete(tl_program *program, const tl_setup *setup);
+
+/* NULL if the kernel has no model name, or the platform does not describe it. */
+const tl_kernel_model *tl_program_model(const tl_program *program, const tl_setup *setup,
+                                        tl_processor processor, int32_t kernel);
 
 #endif

@@ -5,10 +5,6 @@
 #include "platforms/platform.h"
 #include "policies/registry.h"
 
-enum {
-    TL_MAX_PARAMETERS = 8, /* of one policy */
-};
-
 typedef struct tl_policies {
     const tl_select_policy *select;
     const tl_evict_policy *evict;

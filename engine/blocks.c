@@ -1,0 +1,116 @@
+/* A block's life, from its declaration to its release. */
+#include "engine/parts.h"
+
+tl_block tl_engine_add_block(tl_engine *engine, const tl_block_spec *spec)
+{
+    const tl_block block = tl_pool_take(&engine->block_ids);
+    const bool remote = spec->owner != engine->rank;
+    TL_RESERVE(engine->blocks, block + 1);
+    TL_RESERVE(engine->slot_table, (size_t)(block + 1) * (size_t)engine->device_count);
+    *tl_block_at(engine, block) = (tl_block_record){
+        .name = spec->name,
+        .bytes = spec->bytes,
+        .owner = spec->owner,
+        .uses = spec->uses,
+        .receivers = remote ? 0 : spec->receivers,
+        .dirty_device = TL_NONE,
+        .host = remote          ? TL_HOST_ABSENT
+                : spec->scratch ? TL_HOST_STALE
+                                : TL_HOST_VALID,
+        .scratch = spec->scratch,
+        .published = remote,
+    };
+    for (int32_t device = 0; device < engine->device_count; device++)
+        tl_slots_of(engine, block)[device] = TL_NONE;
+    tl_map_put(&engine->blocks_by_name, spec->name, block);
+    if (!remote && !spec->scratch)
+        tl_block_take_buffer(engine, block);
+    return block;
+}
+
+tl_block tl_engine_find_block(const tl_engine *engine, tl_name name)
+{
+    return tl_map_get(&engine->blocks_by_name, name);
+}
+
+void tl_engine_add_uses(tl_engine *engine, tl_block block, int32_t change)
+{
+    tl_block_at(engine, block)->uses += change;
+    tl_cache_note_change(engine, block);
+    tl_block_settle(engine, block);
+}
+
+void tl_engine_publish(tl_engine *engine, tl_block block)
+{
+    tl_block_at(engine, block)->published = true;
+    tl_write_back(engine, block);
+    tl_serve_requests(engine, block);
+}
+
+void tl_block_take_buffer(tl_engine *engine, tl_block block)
+{
+    tl_block_record *const record = tl_block_at(engine, block);
+    if (record->has_buffer)
+        return;
+    record->has_buffer = true;
+    engine->host_bytes += record->bytes;
+    engine->totals.peak_host_bytes = tl_max(engine->totals.peak_host_bytes, engine->host_bytes);
+}
+
+void tl_block_release_buffer(tl_engine *engine, tl_block block)
+{
+    tl_block_record *const record = tl_block_at(engine, block);
+    if (!record->has_buffer)
+        return;
+    record->has_buffer = false;
+    engine->host_bytes -= record->bytes;
+    tl_emit(engine, (tl_action){.type = TL_ACTION_RELEASE, .data = tl_data_of(engine, block)});
+}
+
+/* From here on, `memory` holds the only current copy. */
+void tl_block_begin_write(tl_engine *engine, tl_block block, int32_t memory)
+{
+    for (int32_t device = 0; device < engine->device_count; device++) {
+        const tl_slot slot = tl_slots_of(engine, block)[device];
+        if (device != memory && slot != TL_NONE)
+            tl_cache_drop(engine, device, slot);
+    }
+    tl_block_record *const record = tl_block_at(engine, block);
+    record->host = memory == TL_HOST ? TL_HOST_VALID : TL_HOST_STALE;
+    record->dirty_device = memory == TL_HOST ? TL_NONE : memory;
+    if (memory == TL_HOST)
+        tl_block_take_buffer(engine, block);
+}
+
+static void forget(tl_engine *engine, tl_block block)
+{
+    const tl_block_record *const record = tl_block_at(engine, block);
+    if (tl_is_remote(engine, block)) {
+        tl_give_up_receive_buffer(engine, block);
+        if (record->scratch)
+            tl_notify(engine, record->owner, TL_NOTICE_DONE_WITH, record->name);
+    }
+    tl_block_release_buffer(engine, block);
+    tl_map_remove(&engine->blocks_by_name, record->name);
+    tl_pool_return(&engine->block_ids, block);
+}
+
+void tl_block_settle(tl_engine *engine, tl_block block)
+{
+    const tl_block_record *const record = tl_block_at(engine, block);
+    if (record->uses > 0 || engine->totals.failed_pivot)
+        return;
+    const bool lasting = tl_data_of(engine, block).lasting;
+    if (lasting)
+        tl_write_back(engine, block);
+    for (int32_t device = 0; device < engine->device_count; device++) {
+        const tl_slot slot = tl_slots_of(engine, block)[device];
+        if (slot == TL_NONE)
+            continue;
+        const tl_copy *const copy = tl_copy_at(engine, device, slot);
+        if (copy->pins == 0 && copy->write_back == TL_NONE)
+            tl_cache_drop(engine, device, slot);
+    }
+    if (!lasting && record->transfers == 0 && (record->receivers == 0 || !record->published))
+        forget(engine, block);
+}

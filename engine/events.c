@@ -1,0 +1,58 @@
+/* What the engine reports to the trace. */
+#include "engine/parts.h"
+
+_Static_assert((int)TL_EVENT_MAX_OPERANDS == (int)TL_MAX_OPERANDS, "an event holds any task");
+
+void tl_record(const tl_engine *engine, tl_event event)
+{
+    if (engine->sink.record)
+        engine->sink.record(engine->sink.context, &event);
+}
+
+/* Appends the names of the operands with that access, and counts them. */
+static int32_t list_operands(const tl_engine *engine, const tl_task *task, tl_access access,
+                             tl_name *names)
+{
+    int32_t count = 0;
+    for (int32_t index = 0; index < task->operand_count; index++)
+        if (task->operands[index].access == access)
+            names[count++] = tl_block_at(engine, task->operands[index].block)->name;
+    return count;
+}
+
+void tl_record_task(const tl_engine *engine, const tl_task_record *record, const tl_input *input)
+{
+    if (!engine->sink.record)
+        return;
+    const tl_task *const task = &record->job.task;
+    const bool on_device = record->worker < engine->device_count;
+    tl_task_event done = {
+        .kernel = engine->program->overview.kernel_names[task->kernel],
+        .on_device = on_device,
+        .worker = on_device ? record->worker : record->worker - engine->device_count,
+        .flops = task->flops,
+    };
+    done.reads = list_operands(engine, task, TL_READ, done.operands);
+    done.writes = list_operands(engine, task, TL_UPDATE, done.operands + done.reads);
+    done.overwrites =
+        list_operands(engine, task, TL_OVERWRITE, done.operands + done.reads + done.writes);
+    tl_record(engine,
+              (tl_event){TL_EVENT_TASK, engine->rank, input->start, input->end, .task = done});
+}
+
+void tl_record_drop(tl_engine *engine, int32_t device, tl_block block, bool evicted)
+{
+    const tl_block_record *const record = tl_block_at(engine, block);
+    const double now = engine->view.now_seconds;
+    engine->devices[device].occupied_bytes -= record->bytes;
+    engine->totals.evictions += evicted;
+    tl_record(engine, (tl_event){TL_EVENT_DROP, engine->rank, now, now, record->name, record->bytes,
+                                 .place = {device, evicted}});
+}
+
+void tl_engine_note_residual(tl_engine *engine, int64_t iteration, double norm)
+{
+    const double now = engine->view.now_seconds;
+    tl_record(engine,
+              (tl_event){TL_EVENT_RESIDUAL, engine->rank, now, now, .residual = {iteration, norm}});
+}

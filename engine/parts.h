@@ -1,0 +1,89 @@
+/* What the files of the engine do for one another, private to this folder. */
+#ifndef TL_ENGINE_PARTS_H
+#define TL_ENGINE_PARTS_H
+
+#include "engine/state.h"
+
+/* blocks.c: a block's life, from its declaration to its release. */
+void tl_block_settle(tl_engine *engine, tl_block block); /* after any change that may end it */
+void tl_block_take_buffer(tl_engine *engine, tl_block block);
+void tl_block_release_buffer(tl_engine *engine, tl_block block);
+void tl_block_begin_write(tl_engine *engine, tl_block block, int32_t memory);
+
+/* cache.c: copies on a device. */
+tl_slot tl_cache_insert(tl_engine *engine, int32_t device, tl_block block, int32_t extent,
+                        bool blank);
+void tl_cache_pin(tl_engine *engine, int32_t device, tl_slot slot);
+void tl_cache_unpin(tl_engine *engine, int32_t device, tl_slot slot);
+void tl_cache_drop(tl_engine *engine, int32_t device, tl_slot slot); /* dead or stale */
+void tl_cache_evict(tl_engine *engine, int32_t device, tl_slot slot);
+void tl_cache_note_change(tl_engine *engine, tl_block block);
+uint64_t tl_cache_next_use(const tl_engine *engine, int32_t device, tl_slot slot);
+
+/* placement.c: room on a device for a task's data. */
+typedef enum tl_placing {
+    TL_PLACED,
+    TL_NO_ROOM,    /* until something in flight ends */
+    TL_WOULD_HARM, /* it would evict what an earlier task needs */
+} tl_placing;
+tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id task, bool spare_earlier);
+void tl_prefetch(tl_engine *engine, int32_t device);
+
+/* copies.c: bytes moving between a rank's memories. */
+int32_t tl_transfer_open(tl_engine *engine, tl_transfer transfer);
+void tl_transfer_close(tl_engine *engine, int32_t ticket);
+void tl_write_back(tl_engine *engine, tl_block block); /* if it is dirty and not on its way */
+bool tl_try_load(tl_engine *engine, int32_t device, tl_slot slot);
+void tl_start_waiting_loads(tl_engine *engine);
+void tl_copy_done(tl_engine *engine, const tl_input *input);
+
+/* exchange.c: notices between ranks, and the owner's side of a request. */
+typedef enum tl_notice_kind {
+    TL_NOTICE_REQUEST,   /* send this block when it is final */
+    TL_NOTICE_DONE_WITH, /* this scratch block will not be asked for again */
+    TL_NOTICE_FAILURE,
+    TL_NOTICE_AT_BARRIER,
+    TL_NOTICE_PAST_BARRIER,
+} tl_notice_kind;
+void tl_notify(tl_engine *engine, int32_t rank, tl_notice_kind kind, uint64_t subject);
+void tl_take_notice(tl_engine *engine, const tl_input *input);
+void tl_serve_requests(tl_engine *engine, tl_block block);
+
+/* admission.c: receive buffers, reserved in plan order. */
+void tl_admission_start(tl_engine *engine);
+void tl_admit(tl_engine *engine);
+void tl_await_remote_operands(tl_engine *engine, tl_task_id task); /* then it is queued */
+void tl_block_arrived(tl_engine *engine, const tl_input *input);
+void tl_end_lease(tl_engine *engine, tl_block block);
+void tl_give_up_receive_buffer(tl_engine *engine, tl_block block);
+
+/* collective.c: barriers and sums over all ranks. */
+void tl_collective_advance(tl_engine *engine);
+void tl_barrier_passed(tl_engine *engine);
+void tl_reduction_done(tl_engine *engine, const tl_input *input);
+
+/* queues.c: ready tasks, under the split and select policies. */
+void tl_queues_create(tl_engine *engine);
+void tl_queues_destroy(tl_engine *engine);
+void tl_enqueue(tl_engine *engine, tl_task_id task);
+void tl_dequeue(tl_engine *engine, tl_task_id task);
+tl_task_id tl_peek(tl_engine *engine, int32_t queue, int32_t worker, bool least_urgent);
+
+/* dispatch.c: from the queues into the workers' windows. */
+void tl_dispatch(tl_engine *engine);
+
+/* tasks.c: from a window to the end. */
+void tl_task_enter_window(tl_engine *engine, tl_task_id task, int32_t worker);
+void tl_launch_chosen(tl_engine *engine);
+void tl_task_done(tl_engine *engine, const tl_input *input);
+void tl_task_retire(tl_engine *engine, tl_task_id task, const tl_payload *payload);
+
+/* view.c: what policies see. */
+void tl_view_init(tl_engine *engine);
+
+/* events.c: the trace. */
+void tl_record(const tl_engine *engine, tl_event event);
+void tl_record_task(const tl_engine *engine, const tl_task_record *task, const tl_input *input);
+void tl_record_drop(tl_engine *engine, int32_t device, tl_block block, bool evicted);
+
+#endif

@@ -1,0 +1,152 @@
+/* Room on a device for a task's data: all at once for the window, block by block for prefetch. */
+#include "engine/parts.h"
+
+/* Loads ahead of the window share its copy queue, so only a few may stand in its way. */
+enum {
+    MAX_LOADS_FOR_PREFETCH = 2
+};
+
+typedef struct eviction_limit {
+    bool forbidden;
+    bool spare_earlier; /* leave what is needed no later than `key` */
+    uint64_t key;
+} eviction_limit;
+
+static tl_slot choose_victim(tl_engine *engine, int32_t device)
+{
+    const tl_evict_policy *const evict = engine->policies->evict;
+    const tl_device *const cache = &engine->devices[device];
+    const tl_slot slot = evict->choose_victim(cache->evict_state, &engine->view, device);
+    if (slot < 0 || slot >= cache->slots.limit || cache->copies.items[slot].block == TL_NONE) {
+        tl_engine_reject(engine, &evict->info, "chose to evict slot %d, which holds nothing", slot);
+        return TL_NONE;
+    }
+    if (cache->copies.items[slot].pins > 0) {
+        tl_engine_reject(engine, &evict->info, "chose to evict slot %d, which is pinned", slot);
+        return TL_NONE;
+    }
+    return slot;
+}
+
+static tl_placing make_room(tl_engine *engine, int32_t device, int64_t bytes, eviction_limit limit,
+                            int32_t *extent)
+{
+    tl_device *const cache = &engine->devices[device];
+    while ((*extent = tl_arena_take(&cache->arena, bytes)) < 0) {
+        if (limit.forbidden || cache->pinned_count == tl_pool_in_use(&cache->slots))
+            return TL_NO_ROOM;
+        const tl_slot victim = choose_victim(engine, device);
+        if (victim == TL_NONE)
+            return TL_NO_ROOM;
+        if (limit.spare_earlier && tl_cache_next_use(engine, device, victim) <= limit.key)
+            return TL_WOULD_HARM;
+        tl_cache_evict(engine, device, victim);
+    }
+    return TL_PLACED;
+}
+
+/* Finds a place for each operand that has no slot, or for none of them. */
+static tl_placing make_room_for_all(tl_engine *engine, int32_t device, const tl_task *task,
+                                    const tl_slot *slots, eviction_limit limit, int32_t *extents)
+{
+    tl_device *const cache = &engine->devices[device];
+    int64_t missing_bytes = 0;
+    for (int32_t index = 0; index < task->operand_count; index++)
+        if (slots[index] == TL_NONE)
+            missing_bytes += tl_block_at(engine, task->operands[index].block)->bytes;
+    if (cache->pinned_bytes + missing_bytes > cache->capacity_bytes)
+        return TL_NO_ROOM;
+
+    for (int32_t index = 0; index < task->operand_count; index++) {
+        if (slots[index] != TL_NONE)
+            continue;
+        const int64_t bytes = tl_block_at(engine, task->operands[index].block)->bytes;
+        const tl_placing placing = make_room(engine, device, bytes, limit, &extents[index]);
+        if (placing == TL_PLACED)
+            continue;
+        while (index-- > 0)
+            if (slots[index] == TL_NONE)
+                tl_arena_return(&cache->arena, extents[index]);
+        return placing;
+    }
+    return TL_PLACED;
+}
+
+static tl_placing try_to_place(tl_engine *engine, int32_t device, const tl_task *task,
+                               eviction_limit limit)
+{
+    tl_slot slots[TL_MAX_OPERANDS];
+    int32_t extents[TL_MAX_OPERANDS] = {0};
+    const int32_t count = task->operand_count;
+    for (int32_t index = 0; index < count; index++) {
+        slots[index] = tl_slots_of(engine, task->operands[index].block)[device];
+        if (slots[index] != TL_NONE)
+            tl_cache_pin(engine, device, slots[index]);
+    }
+    const tl_placing placing = make_room_for_all(engine, device, task, slots, limit, extents);
+    for (int32_t index = 0; index < count; index++) {
+        if (placing != TL_PLACED) {
+            if (slots[index] != TL_NONE)
+                tl_cache_unpin(engine, device, slots[index]);
+            continue;
+        }
+        if (slots[index] == TL_NONE) {
+            const tl_operand operand = task->operands[index];
+            slots[index] = tl_cache_insert(engine, device, operand.block, extents[index],
+                                           operand.access == TL_OVERWRITE);
+            tl_cache_pin(engine, device, slots[index]);
+        }
+        if (engine->policies->evict->on_use)
+            engine->policies->evict->on_use(engine->devices[device].evict_state, slots[index]);
+    }
+    return placing;
+}
+
+tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id id, bool spare_earlier)
+{
+    const tl_task *const task = &tl_task_at(engine, id)->job.task;
+    const eviction_limit limit = {.spare_earlier = spare_earlier, .key = task->key};
+    const tl_placing placing = try_to_place(engine, device, task, limit);
+    const tl_device *const cache = &engine->devices[device];
+    if (placing != TL_NO_ROOM || cache->pinned_count > 0 || engine->rejected)
+        return placing;
+    /* Only the task's own blocks are in the way, lying so that the gaps are too small. */
+    for (tl_slot slot = 0; slot < cache->slots.limit; slot++)
+        if (cache->copies.items[slot].block != TL_NONE)
+            tl_cache_evict(engine, device, slot);
+    return try_to_place(engine, device, task, limit);
+}
+
+static bool prefetch_task(tl_engine *engine, int32_t device, const tl_task *task)
+{
+    /* Without a plan there is no telling whether a victim is needed sooner. */
+    const eviction_limit limit = {!tl_follows_plan(engine), true, task->key};
+    for (int32_t index = 0; index < task->operand_count; index++) {
+        const tl_operand operand = task->operands[index];
+        if (operand.access == TL_OVERWRITE || tl_slots_of(engine, operand.block)[device] != TL_NONE)
+            continue;
+        int32_t extent;
+        const int64_t bytes = tl_block_at(engine, operand.block)->bytes;
+        if (make_room(engine, device, bytes, limit, &extent) != TL_PLACED)
+            return false;
+        tl_cache_insert(engine, device, operand.block, extent, false);
+    }
+    return true;
+}
+
+static bool is_within_reach(const tl_engine *engine, const tl_task *task)
+{
+    return !tl_follows_plan(engine) || task->key - tl_heap_top_key(&engine->live).major <=
+                                           engine->program->graph->reach(engine->graph);
+}
+
+void tl_prefetch(tl_engine *engine, int32_t device)
+{
+    tl_device *const cache = &engine->devices[device];
+    while (cache->loads < MAX_LOADS_FOR_PREFETCH && tl_heap_top(&cache->ahead) != TL_NONE) {
+        const tl_task *const task = &tl_task_at(engine, tl_heap_top(&cache->ahead))->job.task;
+        if (!is_within_reach(engine, task) || !prefetch_task(engine, device, task))
+            return;
+        tl_heap_pop(&cache->ahead);
+    }
+}

@@ -1,0 +1,234 @@
+/* The engine's state, private to this folder. Records live in arrays that may move when they grow,
+ * so code keeps ids, and holds a pointer only across calls that add no record of its kind. */
+#ifndef TL_ENGINE_STATE_H
+#define TL_ENGINE_STATE_H
+
+#include "base/heap.h"
+#include "base/map.h"
+#include "engine/arena.h"
+#include "engine/engine.h"
+
+typedef enum tl_host_state {
+    TL_HOST_VALID,
+    TL_HOST_STALE,     /* dirty on a device, or not yet written at all */
+    TL_HOST_RETURNING, /* its write-back is in flight */
+    TL_HOST_ABSENT,    /* another rank's, with no buffer here */
+    TL_HOST_REQUESTED, /* another rank's, with a buffer reserved */
+} tl_host_state;
+
+typedef struct tl_block_record {
+    tl_name name;
+    int64_t bytes;
+    int32_t owner;
+    int32_t uses, receivers; /* see tl_block_spec */
+    int32_t queued_uses;
+    int32_t leases;       /* admitted, unfinished tasks that need its receive buffer */
+    int32_t transfers;    /* copies and sends, waiting or in flight */
+    int32_t dirty_device; /* whose copy must go home before it is lost, or TL_NONE */
+    tl_chain waiters;     /* tasks that wait for it to arrive */
+    tl_host_state host;
+    bool scratch, published;
+    bool has_buffer; /* counted in host_bytes */
+    bool idle;       /* received, and in idle_buffers */
+} tl_block_record;
+
+typedef enum tl_copy_state {
+    TL_COPY_WAITING, /* for its source, or for the old contents of its place to leave */
+    TL_COPY_LOADING,
+    TL_COPY_READY,
+} tl_copy_state;
+
+typedef struct tl_copy {
+    tl_block block; /* TL_NONE in an empty slot */
+    int32_t extent;
+    int32_t pins;       /* by tasks in the window, by its own load, and as another load's source */
+    int32_t write_back; /* the transfer in flight, or TL_NONE */
+    int32_t use_cursor;
+    tl_copy_state state;
+    bool blank; /* to be overwritten, so it needs a place but no load */
+} tl_copy;
+
+typedef struct tl_device {
+    tl_arena arena;
+    TL_ARRAY(tl_copy) copies; /* by slot */
+    tl_pool slots;
+    int64_t capacity_bytes, pinned_bytes;
+    int64_t occupied_bytes; /* from the start of a load to the drop */
+    int32_t pinned_count;
+    int32_t loads; /* waiting or in flight */
+    tl_list waiting_slots;
+    tl_chain departures; /* write-backs of evicted copies, whose places may be promised already */
+    tl_heap ahead;       /* queued tasks whose data it may load early */
+    void *evict_state;
+} tl_device;
+
+typedef struct tl_transfer {
+    tl_block block;
+    int32_t from, to; /* memories; unused in a send */
+    tl_slot from_slot, to_slot;
+    bool departing; /* its source was evicted, and is known only by from_offset */
+    int64_t from_offset;
+} tl_transfer;
+
+typedef enum tl_task_state {
+    TL_TASK_GONE,
+    TL_TASK_HELD,    /* its receive buffers are not reserved yet */
+    TL_TASK_WAITING, /* for a block to arrive */
+    TL_TASK_QUEUED,
+    TL_TASK_CHOSEN, /* in a window, waiting for copies */
+    TL_TASK_RUNNING,
+} tl_task_state;
+
+typedef struct tl_task_record {
+    tl_job job;
+    tl_task_state state;
+    int32_t queue, worker;
+} tl_task_record;
+
+typedef struct tl_queue {
+    void *select_state;
+    int32_t length;
+    int32_t device; /* that it is bound to, or TL_NONE */
+    /* For a select policy that gives an order; the far end is indexed once someone asks for it. */
+    tl_heap near_end, far_end;
+    bool has_far_end;
+} tl_queue;
+
+typedef struct tl_prediction {
+    tl_work work;
+    double seconds;
+    bool known;
+} tl_prediction;
+
+typedef struct tl_worker {
+    int32_t window_length;
+    bool passed; /* it took nothing when last asked */
+    double rate;
+    tl_prediction *last_predictions; /* by kernel */
+} tl_worker;
+
+typedef struct tl_block_request {
+    int32_t rank;
+    int32_t next; /* for the same block, or TL_NONE */
+} tl_block_request;
+
+/* The receiving side of the exchange between ranks. */
+typedef struct tl_admission {
+    int64_t capacity_bytes, reserved_bytes;
+    tl_task candidate; /* the next in the plan, waiting for room */
+    bool has_candidate;
+    tl_key last_admitted;
+    bool any_admitted;
+    tl_heap held;
+    tl_list idle_buffers; /* no admitted task needs them, but a later one will */
+} tl_admission;
+
+typedef struct tl_collective {
+    tl_task_id task; /* or TL_NONE */
+    int32_t children_arrived;
+    double start;
+} tl_collective;
+
+struct tl_engine {
+    tl_view view; /* first, so that a view leads back to its engine */
+    const tl_setup *setup;
+    const tl_program *program;
+    const tl_policies *policies;
+    int32_t rank, device_count, worker_count, queue_count;
+    bool has_peer_links;
+    void *graph, *split_state;
+    const tl_kernel_model *models[2][TL_MAX_KERNELS]; /* by processor */
+
+    TL_ARRAY(tl_block_record) blocks;
+    TL_ARRAY(tl_slot) slot_table; /* by block, then by device */
+    tl_pool block_ids;
+    tl_map blocks_by_name;
+    int64_t host_bytes;
+
+    TL_ARRAY(tl_task_record) tasks;
+    tl_pool task_ids;
+    tl_links task_links; /* for `chosen` and the blocks' waiters */
+    tl_chain chosen;
+    tl_heap live; /* under a plan, every task from its submission to its end */
+    tl_heap host_only;
+    int32_t queued_count, window_total, running_count;
+    uint64_t arrivals; /* tasks queued so far */
+
+    TL_ARRAY(tl_transfer) transfers;
+    tl_pool transfer_ids;
+    tl_links transfer_links;
+    int32_t copies_in_flight;
+
+    TL_ARRAY(tl_block_request) requests;
+    tl_pool request_ids;
+    tl_map requests_by_name;
+
+    tl_device *devices;
+    tl_worker *workers;
+    tl_queue *queues;
+    tl_admission admission;
+    tl_collective collective;
+
+    bool dispatch_due; /* a task or some room has appeared */
+    bool copies_due;   /* a waiting load or a chosen task may be able to start */
+    bool finished, rejected;
+    tl_error *error; /* during a step */
+    TL_ARRAY(tl_action) actions;
+    tl_event_sink sink;
+    tl_totals totals;
+};
+
+static inline tl_block_record *tl_block_at(const tl_engine *engine, tl_block block)
+{
+    return &engine->blocks.items[block];
+}
+
+static inline tl_task_record *tl_task_at(const tl_engine *engine, tl_task_id task)
+{
+    return &engine->tasks.items[task];
+}
+
+static inline tl_copy *tl_copy_at(const tl_engine *engine, int32_t device, tl_slot slot)
+{
+    return &engine->devices[device].copies.items[slot];
+}
+
+static inline tl_slot *tl_slots_of(const tl_engine *engine, tl_block block)
+{
+    return &engine->slot_table.items[(size_t)block * (size_t)engine->device_count];
+}
+
+static inline int64_t tl_offset_of(const tl_engine *engine, int32_t device, tl_slot slot)
+{
+    const int32_t extent = tl_copy_at(engine, device, slot)->extent;
+    return engine->devices[device].arena.extents.items[extent].offset;
+}
+
+static inline bool tl_is_remote(const tl_engine *engine, tl_block block)
+{
+    return tl_block_at(engine, block)->owner != engine->rank;
+}
+
+static inline tl_data tl_data_of(const tl_engine *engine, tl_block block)
+{
+    const tl_block_record *const record = tl_block_at(engine, block);
+    return (tl_data){record->name, record->bytes,
+                     .lasting = !record->scratch && record->owner == engine->rank};
+}
+
+static inline tl_key tl_plan_position(const tl_task *task)
+{
+    return (tl_key){task->key, task->serial};
+}
+
+static inline bool tl_follows_plan(const tl_engine *engine)
+{
+    return engine->policies->select->plan != NULL;
+}
+
+static inline void tl_emit(tl_engine *engine, tl_action action)
+{
+    TL_APPEND(engine->actions, action);
+}
+
+#endif
