@@ -35,6 +35,7 @@ typedef struct tl_cholesky {
     int32_t *owners; /* the lower triangle, by rows */
     int32_t panel_count;
     int32_t *panel_starts; /* tile columns; panel_count + 1 of them */
+    int32_t *panel_of_column;
 } tl_cholesky;
 
 /* The order of the index-th tile row or column; only the last may be short. */
@@ -48,6 +49,14 @@ static inline int64_t tl_cholesky_tile_bytes(const tl_cholesky *problem, int32_t
 {
     return tl_cholesky_order(problem, row) * tl_cholesky_order(problem, column) *
            tl_element_bytes(problem->precision);
+}
+
+/* Of all tiles. */
+static inline int64_t tl_cholesky_bytes(const tl_cholesky *problem)
+{
+    const int64_t last = tl_cholesky_order(problem, problem->tiles - 1);
+    const int64_t diagonal_tiles = (problem->n - last) * problem->tile + last * last;
+    return (problem->n * problem->n + diagonal_tiles) / 2 * tl_element_bytes(problem->precision);
 }
 
 static inline int32_t tl_cholesky_owner(const tl_cholesky *problem, int32_t row, int32_t column)

@@ -1,0 +1,136 @@
+#include "base/memory.h"
+#include "traces/summary.h"
+#include "workloads/cholesky/bounds.h"
+#include "workloads/cholesky/candidates.h"
+#include "workloads/cholesky/graph.h"
+#include "workloads/cholesky/kernels.h"
+#include "workloads/cholesky/layout.h"
+#include "workloads/order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 11 billion tasks; plan keys also need the fifth power of it to fit 64 bits. */
+enum {
+    MAX_TILES = 4096
+};
+
+static tl_schedule schedule_of(const tl_settings *settings)
+{
+    const char *const name = tl_setting_text(settings, "schedule");
+    if (strcmp(name, "sync") == 0)
+        return TL_SCHEDULE_SYNC;
+    return strcmp(name, "panel") == 0 ? TL_SCHEDULE_PANEL : TL_SCHEDULE_DATAFLOW;
+}
+
+static void destroy(void *state)
+{
+    tl_cholesky *const problem = state;
+    free(problem->owners);
+    free(problem->panel_starts);
+    free(problem->panel_of_column);
+    free(problem);
+}
+
+static bool prepare(tl_settings *settings, const tl_setup *setup, tl_tile_rule tile_rule,
+                    void **prepared, tl_error *error)
+{
+    int64_t n, tile;
+    if (!tl_resolve_order(settings, setup, tile_rule, &n, &tile, error))
+        return false;
+    if (tl_divide_up(n, tile) > MAX_TILES)
+        return TL_FAIL(
+            error, TL_EXIT_USAGE,
+            "-n %lld with --tile %lld makes %lld tiles a side, and the limit is %d; give "
+            "--tile %lld or more",
+            (long long)n, (long long)tile, (long long)tl_divide_up(n, tile), MAX_TILES,
+            (long long)tl_divide_up(n, MAX_TILES));
+    tl_cholesky *const problem = tl_allocate(1, sizeof *problem);
+    *problem = (tl_cholesky){.n = n,
+                             .tile = tl_min(tile, n),
+                             .tiles = (int32_t)tl_divide_up(n, tile),
+                             .precision = setup->precision,
+                             .schedule = schedule_of(settings)};
+    if (!tl_cholesky_distribute(problem, setup, error)) {
+        destroy(problem);
+        return false;
+    }
+    tl_cholesky_cut_panels(problem, setup);
+    *prepared = problem;
+    return true;
+}
+
+/* The task with the most data is among those of the first three rows. */
+static int64_t largest_inputs_bytes(const tl_cholesky *problem)
+{
+    if (problem->tiles == 1)
+        return 0;
+    return tl_cholesky_tile_bytes(problem, 0, 0) +
+           (problem->tiles > 2 ? tl_cholesky_tile_bytes(problem, 2, 0) : 0);
+}
+
+static tl_demand demand(const void *state)
+{
+    const tl_cholesky *const problem = state;
+    static const tl_cholesky_kernel largest[] = {TL_POTRF, TL_TRSM, TL_GEMM};
+    const int32_t row = (int32_t)tl_min(problem->tiles - 1, 2);
+    const double side = problem->tiles;
+    return (tl_demand){
+        .largest_kernel = tl_cholesky_kernel_names[largest[row]],
+        .task_bytes = tl_cholesky_tile_bytes(problem, row, 0) + largest_inputs_bytes(problem),
+        .host_bytes = tl_cholesky_bytes(problem),
+        .tasks = side * (side + 1) * (side + 2) / 6,
+    };
+}
+
+static void describe(const void *state, tl_program *program)
+{
+    const tl_cholesky *const problem = state;
+    *program = (tl_program){
+        .graph = &tl_cholesky_graph_type,
+        .problem = problem,
+        .overview = {.workload = "cholesky",
+                     .kernel_names = tl_cholesky_kernel_names,
+                     .kernel_count = TL_CHOLESKY_KERNELS,
+                     .tiles = problem->tiles,
+                     .tile_bytes = tl_cholesky_tile_bytes(problem, 0, 0)},
+        .main_kernel = TL_GEMM,
+        .main_work = tl_cholesky_work(TL_GEMM, problem->tile, problem->tile),
+        .min_receive_bytes = largest_inputs_bytes(problem),
+    };
+    memcpy(program->model_names, tl_cholesky_kernel_names, sizeof tl_cholesky_kernel_names);
+}
+
+static void summarise(const void *state, const tl_setup *setup, const tl_totals *totals,
+                      json_t *summary)
+{
+    const tl_cholesky *const problem = state;
+    if (totals->failed_pivot) {
+        tl_summary_set_text(summary, "status", "not-positive-definite");
+        return;
+    }
+    const tl_cholesky_bounds bounds = tl_cholesky_bound(problem, setup);
+    tl_summary_set_number(summary, "flops",
+                          tl_cholesky_work(TL_POTRF, problem->n, problem->n).flops);
+    tl_summary_set_number(summary, "bound_seconds", bounds.seconds);
+    tl_summary_set_integer(summary, "bound_pcie_bytes", bounds.pcie_bytes);
+    if (problem->schedule != TL_SCHEDULE_PANEL)
+        return;
+    const int64_t left_looking = (int64_t)totals->workload.sums[TL_LEFT_LOOKING_BYTES];
+    tl_summary_set_integer(summary, "panels", problem->panel_count);
+    tl_summary_set_integer(summary, "left_looking_pcie_bytes", left_looking);
+    tl_summary_set_integer(summary, "right_looking_pcie_bytes",
+                           totals->h2d_bytes + totals->d2h_bytes - left_looking);
+}
+
+const tl_workload tl_workload_cholesky = {
+    .name = "cholesky",
+    .summary = "tiled Cholesky factorisation of a symmetric positive definite matrix",
+    .example = "-n 16384 --device-mem 512MiB --strategy byij",
+    .prepare = prepare,
+    .destroy = destroy,
+    .demand = demand,
+    .describe = describe,
+    .candidates = tl_cholesky_candidates,
+    .summarise = summarise,
+};

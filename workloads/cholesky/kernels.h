@@ -1,0 +1,19 @@
+/* Which kernel a task of tiled Cholesky runs, and what it costs. */
+#ifndef TL_WORKLOADS_CHOLESKY_KERNELS_H
+#define TL_WORKLOADS_CHOLESKY_KERNELS_H
+
+#include "workloads/cholesky/cholesky.h"
+
+extern const char *const tl_cholesky_kernel_names[TL_CHOLESKY_KERNELS];
+
+static inline tl_cholesky_kernel tl_cholesky_kernel_of(int32_t row, int32_t column, int32_t step)
+{
+    if (column == step)
+        return row == column ? TL_POTRF : TL_TRSM;
+    return row == column ? TL_SYRK : TL_GEMM;
+}
+
+/* `rows` is the target's; every other dimension is `tile`, as only the last row can be short. */
+tl_work tl_cholesky_work(tl_cholesky_kernel kernel, int64_t rows, int64_t tile);
+
+#endif
