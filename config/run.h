@@ -8,6 +8,10 @@
 /* The options that every workload takes, in sim, run, sweep and validate. */
 extern const tl_option tl_run_options[];
 
+enum {
+    TL_MAX_RANKS = 1 << 17,
+};
+
 typedef enum tl_driver_kind {
     TL_DRIVER_SIM,
     TL_DRIVER_REAL,
@@ -49,6 +53,9 @@ typedef struct tl_run {
 bool tl_run_resolve(tl_request *request, const tl_surroundings *surroundings, tl_run **run,
                     tl_error *error);
 void tl_run_destroy(tl_run *run);
+
+/* Those that --plugin names. */
+bool tl_load_plugins(tl_registry *registry, const tl_settings *settings, tl_error *error);
 
 /* A new summary with all that the combined totals tell. A real driver adds `hardware` and what
  * needs the numbers: the residual, logdet, solution_norm, and the status of a failed check. */

@@ -1,0 +1,53 @@
+/* From a run's totals to its summary. */
+#include "traces/summary.h"
+#include "config/run.h"
+
+static void set_counts(json_t *summary, const tl_totals *totals)
+{
+    tl_summary_set_integer(summary, "tasks", totals->tasks);
+    tl_summary_set_integer(summary, "cpu_tasks", totals->cpu_tasks);
+    tl_summary_set_number(summary, "cpu_flops", totals->cpu_flops);
+    tl_summary_set_integer(summary, "evictions", totals->evictions);
+    tl_summary_set_integer(summary, "h2d_bytes", totals->h2d_bytes);
+    tl_summary_set_integer(summary, "d2h_bytes", totals->d2h_bytes);
+    tl_summary_set_integer(summary, "pcie_bytes", totals->h2d_bytes + totals->d2h_bytes);
+    tl_summary_set_integer(summary, "p2p_bytes", totals->p2p_bytes);
+    tl_summary_set_integer(summary, "network_bytes", totals->network_bytes);
+    tl_summary_set_integer(summary, "network_messages", totals->network_messages);
+    tl_summary_set_integer(summary, "peak_device_bytes", totals->peak_device_bytes);
+    tl_summary_set_integer(summary, "peak_host_bytes", totals->peak_host_bytes);
+    if (totals->failed_pivot)
+        tl_summary_set_integer(summary, "failed_pivot", totals->failed_pivot);
+}
+
+static void set_rates(json_t *summary, const tl_setup *setup, double seconds)
+{
+    const double gflops = json_number_value(json_object_get(summary, "flops")) / seconds / 1e9;
+    tl_summary_set_number(summary, "seconds", seconds);
+    tl_summary_set_number(summary, "gflops", gflops);
+    if (setup->devices > 0)
+        tl_summary_set_number(summary, "gflops_per_device",
+                              gflops / (setup->devices * setup->grid.ranks));
+}
+
+json_t *tl_run_summary(const tl_run *run, tl_driver_kind driver, const char *device,
+                       const tl_totals *totals)
+{
+    json_t *const summary = tl_summary_create();
+    tl_summary_set_text(summary, "engine", driver == TL_DRIVER_SIM ? "sim" : "real");
+    tl_summary_set_text(summary, "device", device);
+    tl_summary_set_text(summary, "workload", run->workload->name);
+    tl_summary_set_text(summary, "status", "ok");
+    json_object_set_new(summary, "config", tl_settings_config(run->settings));
+    tl_summary_set_number(summary, "flops", totals->flops);
+    set_counts(summary, totals);
+    run->workload->summarise(run->problem, &run->setup, totals, summary);
+    set_rates(summary, &run->setup, totals->seconds);
+
+    /* The bound on time holds only where kernels take exactly their predicted times. */
+    const bool noisy = tl_platform_noise(run->platform, TL_CPU) > 0 ||
+                       tl_platform_noise(run->platform, TL_GPU) > 0;
+    if (driver == TL_DRIVER_REAL || noisy)
+        json_object_set_new(summary, "bound_seconds", json_null());
+    return summary;
+}

@@ -1,0 +1,23 @@
+/* A timed model of the machine that drives the engines of all ranks in one thread. A worker runs
+ * one kernel at a time, a device has one copy queue each way, and messages between two ranks go one
+ * after another. The simulator plays it on SimGrid; `auto` rehearses strategies on it. */
+#ifndef TL_MODEL_MACHINE_H
+#define TL_MODEL_MACHINE_H
+
+#include "engine/engine.h"
+#include "model/fabric.h"
+#include "workloads/workload.h"
+
+typedef struct tl_model_run {
+    const tl_setup *setup;
+    const tl_program *program;
+    const tl_workload *workload;
+    const tl_fabric_type *fabric;
+    bool noisy; /* kernel times vary by the platform's spread, if that is turned on */
+    tl_event_sink sink;
+} tl_model_run;
+
+/* Gives the totals of all ranks. */
+bool tl_model_play(const tl_model_run *run, tl_totals *totals, tl_error *error);
+
+#endif

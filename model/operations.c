@@ -1,0 +1,229 @@
+#include "model/operations.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each device has these; channels for messages are added as they are needed. */
+enum {
+    COMPUTE,
+    INBOUND,
+    OUTBOUND,
+    CHANNELS_PER_DEVICE
+};
+
+void tl_operations_init(tl_machine *machine)
+{
+    const tl_setup *const setup = machine->run->setup;
+    machine->random = tl_random_stream(setup->seed, UINT64_MAX);
+    machine->channels.count =
+        (size_t)setup->grid.ranks * (size_t)setup->devices * CHANNELS_PER_DEVICE;
+    TL_RESERVE(machine->channels, machine->channels.count);
+}
+
+void tl_operations_free(tl_machine *machine)
+{
+    for (int32_t id = 0; id < machine->operation_ids.limit; id++)
+        if (machine->operations.items[id].stage == TL_STAGE_NOTICES)
+            free(machine->operations.items[id].notices.items);
+    free(machine->operations.items);
+    free(machine->operation_ids.returned.items);
+    free(machine->channels.items);
+    free(machine->links.items);
+    free(machine->reducers.items);
+    tl_map_free(&machine->message_channels);
+}
+
+static void begin(tl_machine *machine, int32_t id)
+{
+    tl_operation *const operation = &machine->operations.items[id];
+    operation->start = machine->now;
+    if (operation->stage == TL_STAGE_COPY_FLOW || operation->stage == TL_STAGE_SEND)
+        tl_timeline_flow(machine->timeline, id, operation->route, (double)operation->bytes);
+    else
+        tl_timeline_wait(machine->timeline, id, operation->seconds);
+}
+
+static int32_t store(tl_machine *machine, const tl_operation *operation)
+{
+    const int32_t id = tl_pool_take(&machine->operation_ids);
+    TL_RESERVE(machine->operations, id + 1);
+    machine->operations.items[id] = *operation;
+    return id;
+}
+
+static int32_t submit(tl_machine *machine, const tl_operation *operation)
+{
+    const int32_t id = store(machine, operation);
+    if (operation->channel != TL_NONE) {
+        tl_chain *const channel = &machine->channels.items[operation->channel];
+        tl_chain_append(channel, &machine->links, id);
+        if (tl_chain_front(channel) != id)
+            return id;
+    }
+    begin(machine, id);
+    return id;
+}
+
+static void leave_channel(tl_machine *machine, tl_operation *operation)
+{
+    if (operation->channel == TL_NONE)
+        return;
+    tl_chain *const channel = &machine->channels.items[operation->channel];
+    operation->channel = TL_NONE;
+    tl_chain_pop(channel, &machine->links);
+    if (tl_chain_front(channel) != TL_NONE)
+        begin(machine, tl_chain_front(channel));
+}
+
+void tl_operation_end_stage(tl_machine *machine, int32_t id)
+{
+    tl_operation *const operation = &machine->operations.items[id];
+    if (operation->stage != TL_STAGE_COPY_FLOW)
+        leave_channel(machine, operation);
+    if (operation->stage == TL_STAGE_COPY_FLOW || operation->stage == TL_STAGE_SEND) {
+        operation->stage = operation->stage == TL_STAGE_SEND ? TL_STAGE_DELIVERY : TL_STAGE_COPY;
+        tl_timeline_wait(machine->timeline, id, operation->seconds);
+        return;
+    }
+    if (operation->stage == TL_STAGE_NOTICES) {
+        free(operation->notices.items);
+        operation->notices.items = NULL;
+    }
+    tl_pool_return(&machine->operation_ids, id);
+}
+
+static int32_t device_channel(const tl_machine *machine, int32_t rank, int32_t device, int32_t kind)
+{
+    return (rank * machine->run->setup->devices + device) * CHANNELS_PER_DEVICE + kind;
+}
+
+/* Log-normal with mean 1, so that times stay positive. */
+static double noise_factor(tl_machine *machine, tl_processor processor)
+{
+    const double spread =
+        machine->run->noisy ? tl_platform_noise(machine->run->setup->platform, processor) : 0;
+    if (spread <= 0)
+        return 1;
+    const double variance = log1p(spread * spread);
+    const double radius = sqrt(-2 * log1p(-tl_random_unit(&machine->random)));
+    const double normal = radius * cos(2 * M_PI * tl_random_unit(&machine->random));
+    return exp(sqrt(variance) * normal - variance / 2);
+}
+
+static void issue_run(tl_machine *machine, int32_t rank, const tl_action *action)
+{
+    const int32_t worker = action->run.worker;
+    const bool on_device = worker < machine->run->setup->devices;
+    const double predicted =
+        tl_engine_predicted_seconds(machine->engines[rank], action->ticket, worker);
+    submit(machine,
+           &(tl_operation){
+               TL_STAGE_TASK, rank, action->ticket,
+               .channel = on_device ? device_channel(machine, rank, worker, COMPUTE) : TL_NONE,
+               .seconds = predicted * noise_factor(machine, on_device ? TL_GPU : TL_CPU)});
+}
+
+static void issue_copy(tl_machine *machine, int32_t rank, const tl_action *action)
+{
+    const tl_setup *const setup = machine->run->setup;
+    const int32_t from = action->copy.from, to = action->copy.to;
+    const tl_path path = tl_copy_path(setup, rank, from, to);
+    const bool shared = path.route.first != TL_NONE;
+    submit(machine,
+           &(tl_operation){
+               .stage = shared ? TL_STAGE_COPY_FLOW : TL_STAGE_COPY,
+               .rank = rank,
+               .ticket = action->ticket,
+               .channel = to == TL_HOST ? device_channel(machine, rank, from, OUTBOUND)
+                                        : device_channel(machine, rank, to, INBOUND),
+               .route = path.route,
+               .seconds = shared ? path.latency_seconds
+                                 : tl_copy_seconds(setup, rank, from, to, action->data.bytes),
+               .bytes = action->data.bytes,
+           });
+}
+
+static int32_t message_channel(tl_machine *machine, int32_t from_rank, int32_t to_rank)
+{
+    const tl_setup *const setup = machine->run->setup;
+    const int32_t to_node = tl_node_of(setup, to_rank);
+    const bool one_for_the_node = tl_node_spec_of(setup, to_rank)->one_incoming_flow &&
+                                  tl_node_of(setup, from_rank) != to_node;
+    const uint64_t key =
+        one_for_the_node ? (uint64_t)to_node : (uint64_t)(from_rank + 1) << 32 | (uint64_t)to_rank;
+    int32_t channel = tl_map_get(&machine->message_channels, key);
+    if (channel == TL_NONE) {
+        channel = (int32_t)machine->channels.count;
+        TL_APPEND(machine->channels, (tl_chain){0});
+        tl_map_put(&machine->message_channels, key, channel);
+    }
+    return channel;
+}
+
+static void issue_send(tl_machine *machine, int32_t rank, const tl_action *action)
+{
+    const int32_t to_rank = action->message.to_rank;
+    const tl_path path = tl_message_path(machine->run->setup, rank, to_rank);
+    submit(machine, &(tl_operation){TL_STAGE_SEND, rank, action->ticket, to_rank,
+                                    message_channel(machine, rank, to_rank), path.route,
+                                    .seconds = path.latency_seconds, .name = action->data.name,
+                                    .bytes = action->data.bytes});
+}
+
+/* Notices pay latency only. Those of one step that take equally long travel as one operation. */
+static int32_t issue_notice(tl_machine *machine, int32_t rank, const tl_action *action,
+                            int32_t batch)
+{
+    const int32_t to_rank = action->message.to_rank;
+    const double seconds = tl_message_path(machine->run->setup, rank, to_rank).latency_seconds;
+    if (batch == TL_NONE || machine->operations.items[batch].seconds != seconds)
+        batch = submit(machine, &(tl_operation){TL_STAGE_NOTICES, rank, .channel = TL_NONE,
+                                                .seconds = seconds, .notices = {0}});
+    TL_APPEND(machine->operations.items[batch].notices,
+              (tl_addressed_notice){to_rank, action->message.notice});
+    return batch;
+}
+
+/* Recursive doubling, from the moment when the last rank joins. */
+static void issue_reduce(tl_machine *machine, int32_t rank, const tl_action *action)
+{
+    const tl_setup *const setup = machine->run->setup;
+    const int32_t id = store(machine, &(tl_operation){TL_STAGE_TASK, rank, action->ticket,
+                                                      .channel = TL_NONE, .start = machine->now});
+    TL_APPEND(machine->reducers, id);
+    if (machine->reducers.count < (size_t)setup->grid.ranks)
+        return;
+    double seconds = 0;
+    for (int32_t distance = 1; distance < setup->grid.ranks; distance *= 2)
+        seconds += tl_message_seconds(setup, 0, distance, action->data.bytes);
+    for (size_t index = 0; index < machine->reducers.count; index++)
+        tl_timeline_wait(machine->timeline, machine->reducers.items[index], seconds);
+    machine->reducers.count = 0;
+}
+
+void tl_operations_issue(tl_machine *machine, int32_t rank, const tl_actions *actions)
+{
+    int32_t notice_batch = TL_NONE;
+    for (size_t index = 0; index < actions->count; index++) {
+        const tl_action *const action = &actions->items[index];
+        switch (action->type) {
+        case TL_ACTION_RUN:
+            issue_run(machine, rank, action);
+            break;
+        case TL_ACTION_REDUCE:
+            issue_reduce(machine, rank, action);
+            break;
+        case TL_ACTION_COPY:
+            issue_copy(machine, rank, action);
+            break;
+        case TL_ACTION_SEND:
+            issue_send(machine, rank, action);
+            break;
+        case TL_ACTION_NOTIFY:
+            notice_batch = issue_notice(machine, rank, action, notice_batch);
+            break;
+        case TL_ACTION_RELEASE:
+            break;
+        }
+    }
+}

@@ -1,0 +1,65 @@
+/* The engines' actions as operations that queue and take time. Private to this folder. */
+#ifndef TL_MODEL_OPERATIONS_H
+#define TL_MODEL_OPERATIONS_H
+
+#include "base/list.h"
+#include "base/map.h"
+#include "base/pool.h"
+#include "base/random.h"
+#include "model/machine.h"
+#include "model/timeline.h"
+#include "model/topology.h"
+
+typedef enum tl_stage {
+    TL_STAGE_TASK,
+    TL_STAGE_COPY_FLOW, /* over a shared bus; its latency follows */
+    TL_STAGE_COPY,
+    TL_STAGE_SEND, /* the flow; the delivery follows, and lets the next message start */
+    TL_STAGE_DELIVERY,
+    TL_STAGE_NOTICES,
+} tl_stage;
+
+typedef struct tl_addressed_notice {
+    int32_t to_rank;
+    tl_notice notice;
+} tl_addressed_notice;
+
+typedef struct tl_operation {
+    tl_stage stage;
+    int32_t rank, ticket, to_rank;
+    int32_t channel; /* where it queues, or TL_NONE */
+    tl_route route;  /* of a flow */
+    double start;
+    double seconds; /* of a timed stage; of a flow, the latency that follows */
+    union {
+        struct {
+            tl_name name;
+            int64_t bytes;
+        };
+        TL_ARRAY(tl_addressed_notice) notices;
+    };
+} tl_operation;
+
+typedef struct tl_machine {
+    const tl_model_run *run;
+    tl_timeline *timeline;
+    tl_engine **engines;
+    double now;
+    tl_random random;
+
+    TL_ARRAY(tl_operation) operations;
+    tl_pool operation_ids;
+    TL_ARRAY(tl_chain) channels; /* each serves its front operation */
+    tl_links links;
+    tl_map message_channels;
+    TL_ARRAY(int32_t) reducers; /* the operations of the ranks that have joined the reduction */
+} tl_machine;
+
+void tl_operations_init(tl_machine *machine);
+void tl_operations_free(tl_machine *machine);
+void tl_operations_issue(tl_machine *machine, int32_t rank, const tl_actions *actions);
+
+/* Moves the operation to its next stage, or ends it. */
+void tl_operation_end_stage(tl_machine *machine, int32_t id);
+
+#endif

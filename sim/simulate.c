@@ -1,0 +1,51 @@
+#include "sim/simulate.h"
+
+#include "base/units.h"
+#include "model/machine.h"
+#include "sim/simgrid_fabric.h"
+#include "traces/writer.h"
+
+static bool begin_trace(const tl_run *run, tl_trace_writer **trace, tl_error *error)
+{
+    const char *const path = tl_setting_text(run->settings, "trace");
+    if (!path)
+        return true;
+    json_t *const config = tl_settings_config(run->settings);
+    const bool ok =
+        tl_trace_begin(path, "sim", config, tl_platform_json(run->platform), trace, error);
+    json_decref(config);
+    return ok;
+}
+
+static void warn_of_host_memory(const tl_run *run, const tl_totals *totals)
+{
+    int64_t memory_bytes = 0;
+    for (int32_t node = 0; node < run->setup.nodes; node++)
+        memory_bytes = tl_max(memory_bytes, tl_platform_node(run->platform, node)->memory_bytes);
+    if (totals->peak_host_bytes > memory_bytes)
+        tl_warn("a node held %s, more than its cpu.memory of %s; the real machine would need more "
+                "--nodes or a smaller problem",
+                tl_format_size((double)totals->peak_host_bytes).text,
+                tl_format_size((double)memory_bytes).text);
+}
+
+bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
+{
+    tl_trace_writer *trace = NULL;
+    if (!begin_trace(run, &trace, error))
+        return false;
+    const tl_model_run model = {
+        &run->setup,   &run->program,
+        run->workload, &tl_simgrid_fabric,
+        .noisy = true, .sink = trace ? tl_trace_sink(trace) : (tl_event_sink){0}};
+    tl_totals totals;
+    if (!tl_model_play(&model, &totals, error)) {
+        if (trace)
+            tl_trace_discard(trace);
+        return false;
+    }
+    warn_of_host_memory(run, &totals);
+    *summary =
+        tl_run_summary(run, TL_DRIVER_SIM, run->setup.devices > 0 ? "simulated" : "none", &totals);
+    return !trace || tl_trace_end(trace, *summary, error);
+}
