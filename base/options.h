@@ -27,6 +27,7 @@ enum tl_option_flag {
 };
 
 /* A table ends with a zeroed row; a list of tables ends with NULL. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for reading */
 typedef struct tl_option {
     const char *name; /* "device-mem" is --device-mem; a single letter, "n", is -n */
     const char *value_name;

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+/* It belongs to the process that opened it: what a forked child writes to it is dropped. */
 typedef struct tl_output tl_output;
 
 /* A path ending in .gz is compressed. A device or pipe (/dev/stdout) is written in place. */

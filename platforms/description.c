@@ -221,15 +221,36 @@ static void insert(json_t *object, const char *dotted, json_t *value)
     json_object_set(object, dotted, value);
 }
 
+static int by_name_then_number(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A new object, so that what is printed does not depend on the order in which it was given. */
+static json_t *sorted(json_t *object)
+{
+    const char **const keys = tl_allocate(json_object_size(object), sizeof *keys);
+    size_t count = 0;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        keys[count++] = json_object_iter_key(at);
+    qsort(keys, count, sizeof *keys, by_name_then_number);
+    json_t *const result = json_object();
+    for (size_t i = 0; i < count; i++)
+        json_object_set(result, keys[i], json_object_get(object, keys[i]));
+    free(keys);
+    return result;
+}
+
 json_t *tl_description_document(const tl_description *description)
 {
-    json_t *const document = json_object(), *value;
+    json_t *const document = json_object(), *const values = sorted(description->values), *value;
     const tl_key *key;
     for (size_t i = 0; (key = tl_key_at(i)); i++)
-        if ((value = json_object_get(description->values, key->name)))
+        if ((value = json_object_get(values, key->name)))
             insert(document, key->name, value);
     const char *dotted;
-    json_object_foreach(description->values, dotted, value) insert(document, dotted, value);
-    json_object_set(document, "sources", description->sources);
+    json_object_foreach(values, dotted, value) insert(document, dotted, value);
+    json_object_set_new(document, "sources", sorted(description->sources));
+    json_decref(values);
     return document;
 }

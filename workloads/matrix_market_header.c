@@ -12,6 +12,14 @@
 
 static const char usual_banner[] = "%%MatrixMarket matrix coordinate real general";
 
+static bool is_plain(const char *text)
+{
+    for (; text && *text; text++)
+        if (*text != '\t' && (*text < ' ' || *text > '~'))
+            return false;
+    return true;
+}
+
 void tl_matrix_file_refuse(const tl_matrix_file *file, tl_error *error, const char *format, ...)
 {
     char cause[512];
@@ -19,8 +27,11 @@ void tl_matrix_file_refuse(const tl_matrix_file *file, tl_error *error, const ch
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    tl_error_set(error, TL_EXIT_USAGE, "%s:%" PRId64 ": %s", file->path,
-                 tl_max(file->line.number, 1), cause);
+    tl_error_set(error, TL_EXIT_USAGE, "%s:%" PRId64 ": %s%s", file->path,
+                 tl_max(file->line.number, 1), cause,
+                 is_plain(file->line.text) ? ""
+                                           : " (the line has a character that is not plain ASCII, "
+                                             "such as a no-break space or a typeset minus)");
 }
 
 bool tl_matrix_file_advance(tl_matrix_file *file, tl_error *error)
@@ -79,6 +90,7 @@ static bool find_banner(tl_matrix_file *file, const char **words, tl_error *erro
         *words = word + strlen(mark);
         return true;
     }
+    file->line.text = NULL; /* reading on overwrites it */
     if (is_harwell_boeing(file->input))
         return TL_REFUSE_LINE(file, error,
                               "this is a Harwell-Boeing file; convert it to Matrix Market");

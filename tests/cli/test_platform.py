@@ -40,6 +40,12 @@ def test_a_printed_platform_loads_as_the_same(tilelab, tmp_path, name):
     assert tilelab("platform 'mon été.json'").stdout == printed
 
 
+def test_the_order_of_keys_does_not_matter(tilelab, tmp_path):
+    backwards = json.loads(FIXTURE.read_text(), object_pairs_hook=lambda pairs: dict(pairs[::-1]))
+    (tmp_path / "backwards.json").write_text(json.dumps(backwards))
+    assert tilelab("platform backwards.json").stdout == tilelab("platform", FIXTURE).stdout
+
+
 def test_overrides_show_in_base_units_with_their_source(tilelab):
     result = tilelab("platform tsubame2.5 --set pcie.bandwidth=32GB/s --set node.7.gpu.speed=0.5")
     platform = json.loads(result.stdout)
@@ -179,3 +185,9 @@ def test_unequal_devices_of_a_topology_keep_their_links(tilelab, tmp_path):
 
 def test_what_is_no_topology_is_refused(tilelab):
     assert "lstopo" in tilelab.refusal("platform --from-hwloc", FIXTURE)
+
+
+def test_the_example_in_the_manual_loads(tilelab, tmp_path):
+    manual = (ROOT / "docs" / "platforms.md").read_text()
+    (tmp_path / "example.json").write_text(manual.split("```json\n")[1].split("```")[0])
+    assert tilelab.json("platform example.json")["gpu"]["memory"] == 16e9

@@ -102,6 +102,7 @@ static void bad_files_are_refused_with_the_line_and_the_cause(void **state)
         {GENERAL "2 2 1\n1 1.5 1\n", "bad.mtx:3: the column '1.5' is not a whole number"},
         {GENERAL "2 2 1\n1 1 NaN\n", "bad.mtx:3: the value 'NaN' is not a finite number"},
         {GENERAL "2 2 1\n1 1 1e999\n", "bad.mtx:3: the value '1e999' is not a finite number"},
+        {GENERAL "2 2 1\n1\u00a01 1\n", "such as a no-break space"},
         {GENERAL "2 2 1\n1 1 1,5\n", "write a decimal point"},
         {GENERAL "2 2 1\n1 1\n", "bad.mtx:3: by the banner an entry is 'ROW COLUMN VALUE'"},
         {GENERAL "2 2 1\n1 1 1 0\n", "bad.mtx:3: by the banner an entry is"},
