@@ -21,15 +21,21 @@ typedef struct tl_team {
 bool tl_team_join(bool with_mpi, tl_team *team, tl_error *error);
 void tl_team_leave(tl_team *team);
 
+/* Not collective: reports the error and ends all ranks, where they cannot be told in good order. */
+void tl_team_abort(const tl_team *team, const tl_error *error);
+
 /* True if `ok` on every rank. Otherwise all get the error of the first rank that has one. */
 bool tl_team_agree(const tl_team *team, bool ok, tl_error *error);
 
 void tl_team_barrier(const tl_team *team);
 void tl_team_broadcast(const tl_team *team, int32_t root, void *data, int64_t bytes);
 
-/* In place. A NaN on any rank makes the maximum NaN. */
+/* In place. */
 void tl_team_sum(const tl_team *team, double *values, int64_t count);
+
+/* NaN if it is on any rank. */
 double tl_team_max(const tl_team *team, double value);
+double tl_team_min(const tl_team *team, double value);
 
 /* A new array of every rank's item, in rank order, on all ranks. */
 void *tl_team_gather(const tl_team *team, const void *item, int32_t bytes);

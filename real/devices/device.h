@@ -62,7 +62,7 @@ typedef struct tl_device_type {
     /* Every operation that started has been waited for. */
     void (*close)(tl_device *device);
 
-    /* `start` does not block, and may be NULL. The operation stays in place until `wait` returns.
+    /* `start` does not block. The operation stays in place until `wait` returns.
      */
     bool (*start)(tl_device *device, tl_operation *operation, tl_error *error);
     bool (*wait)(tl_device *device, tl_operation *operation, tl_error *error);

@@ -37,6 +37,10 @@ typedef struct tl_cuda_kernels {
                    tl_error *error);
 } tl_cuda_kernels;
 
+/* On the current device. Close it even after a failure. */
+bool tl_gpu_open(cudaStream_t stream, tl_gpu *gpu, tl_error *error);
+void tl_gpu_close(tl_gpu *gpu);
+
 /* Waits for the stream if the workspace has to grow. */
 bool tl_gpu_reserve_workspace(tl_gpu *gpu, size_t bytes, tl_error *error);
 
@@ -44,5 +48,8 @@ bool tl_gpu_reserve_workspace(tl_gpu *gpu, size_t bytes, tl_error *error);
 bool tl_cuda_ok(cudaError_t status, const char *what, tl_error *error);
 bool tl_cublas_ok(cublasStatus_t status, const char *what, tl_error *error);
 bool tl_cusolver_ok(cusolverStatus_t status, const char *what, tl_error *error);
+
+/* For calls that release something, where a failure changes no result. */
+void tl_cuda_warn_on_failure(cudaError_t status, const char *what);
 
 #endif

@@ -1,0 +1,236 @@
+#include "cli/launcher.h"
+
+#include "base/memory.h"
+#include "base/process.h"
+#include "config/executor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#define DEFAULT_LAUNCHER "mpirun -n {ranks}"
+#define RANKS_FIELD "{ranks}"
+
+enum {
+    STOP_MILLISECONDS = 6000, /* what a launcher is given to end its ranks */
+    STOP_POLL_MILLISECONDS = 10,
+};
+
+/* Owns its words, and ends with NULL once it is complete. */
+typedef TL_ARRAY(char *) command_line;
+
+static volatile sig_atomic_t running_child;
+
+static long number_in_environment(const char *name)
+{
+    const char *const value = getenv(name);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+bool tl_is_mpi_rank(void)
+{
+    /* An interactive Slurm shell is a step of one task, and may start ranks of its own. */
+    return number_in_environment("OMPI_COMM_WORLD_SIZE") > 0 ||
+           number_in_environment("PMI_SIZE") > 1 ||
+           number_in_environment("SLURM_STEP_NUM_TASKS") > 1;
+}
+
+/* These are only defaults: what the user has set stays. Other MPI libraries ignore Open MPI's. */
+static void set_environment(const tl_launch *launch)
+{
+    setenv("OPENBLAS_NUM_THREADS", "1", 0); /* spares each rank a pool of threads it never uses */
+    if (tl_is_mpi_rank())
+        return;
+    if (geteuid() == 0) {
+        setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 0);
+        setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 0);
+    }
+    setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 0);
+    setenv("OMPI_MCA_hwloc_base_binding_policy", "none", 0); /* else all workers share one core */
+    if (launch->launcher || getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") ||
+        getenv("PE_HOSTFILE"))
+        return;
+    /* All ranks are on this host. Not looking for ssh, networks or PCI devices saves two thirds of
+     * the start-up time. */
+    setenv("OMPI_MCA_plm", "isolated", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self,vader", 0);
+    setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
+    setenv("HWLOC_COMPONENTS", "-linuxio", 0);
+}
+
+static bool add_launcher(command_line *line, const tl_launch *launch, tl_error *error)
+{
+    const char *const pattern = launch->launcher ? launch->launcher : DEFAULT_LAUNCHER;
+    char *text = tl_copy_string(pattern);
+    for (const char *field; (field = strstr(text, RANKS_FIELD));) {
+        char *const filled = tl_format("%.*s%d%s", (int)(field - text), text, launch->ranks,
+                                       field + strlen(RANKS_FIELD));
+        free(text);
+        text = filled;
+    }
+    wordexp_t words;
+    const bool split = wordexp(text, &words, WRDE_NOCMD) == 0;
+    free(text);
+    for (size_t i = 0; split && i < words.we_wordc; i++)
+        TL_APPEND(*line, tl_copy_string(words.we_wordv[i]));
+    if (split)
+        wordfree(&words);
+    if (line->count == 0)
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "--launcher '%s' is not a simple command; give one such as 'srun -n %s'",
+                       pattern, RANKS_FIELD);
+    return true;
+}
+
+/* This program is PREFIX/bin/tilelab. */
+static bool add_executor(command_line *line, const char *mode, const tl_launch *launch,
+                         tl_error *error)
+{
+    char *const self = realpath("/proc/self/exe", NULL);
+    char *const path =
+        tl_format("%s/libexec/tilelab/tilelab-run", self ? dirname(dirname(self)) : ".");
+    free(self);
+    TL_APPEND(*line, path);
+    TL_APPEND(*line, tl_copy_string(mode));
+    TL_APPEND(*line, tl_copy_string(launch->command));
+    for (int i = 0; i < launch->count; i++)
+        TL_APPEND(*line, tl_copy_string(launch->arguments[i]));
+    TL_APPEND(*line, NULL);
+    if (access(path, X_OK) != 0)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "cannot run %s: %s; build or install tilelab again",
+                       path, strerror(errno));
+    return true;
+}
+
+static void free_line(command_line *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        free(line->items[i]);
+    free(line->items);
+}
+
+bool tl_launch_join(const tl_launch *launch, tl_error *error)
+{
+    command_line line = {0};
+    if (add_executor(&line, TL_MODE_JOINED, launch, error)) {
+        set_environment(launch);
+        execv(line.items[0], line.items);
+        tl_error_set(error, TL_EXIT_SYSTEM, "cannot run %s: %s", line.items[0], strerror(errno));
+    }
+    free_line(&line);
+    return false;
+}
+
+/* The child has a process group of its own, so that Ctrl-C reaches it only through stop_child: at a
+ * second signal, mpirun leaves without ending its ranks. */
+static _Noreturn void become_child(const command_line *line, const tl_launch *launch, int output)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM);
+    signal(SIGTTOU, SIG_IGN); /* it may still write to the terminal */
+    dup2(output, STDOUT_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    set_environment(launch);
+    execvp(line->items[0], line->items);
+    fprintf(stderr,
+            "tilelab: cannot start the ranks with %s: %s; install it (mpirun is in Debian's "
+            "openmpi-bin), or name another with --launcher\n",
+            line->items[0], strerror(errno));
+    dprintf(STDOUT_FILENO, TL_STATUS_LINE "%d\n",
+            launch->launcher ? TL_EXIT_USAGE : TL_EXIT_SYSTEM);
+    _exit(TL_EXIT_OK);
+}
+
+/* Runs in a signal handler. */
+static void stop_child(int signal_number)
+{
+    (void)signal_number;
+    const pid_t child = running_child;
+    kill(child, SIGTERM);
+    for (int waited = 0; waited < STOP_MILLISECONDS; waited += STOP_POLL_MILLISECONDS) {
+        if (waitpid(child, NULL, WNOHANG) != 0)
+            break;
+        poll(NULL, 0, STOP_POLL_MILLISECONDS);
+    }
+    kill(-child, SIGKILL);
+}
+
+/* Returns the status that the ranks reported, or -1. */
+static int relay(FILE *input, FILE *output)
+{
+    int status = -1;
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, input) > 0) {
+        const char *const report = strstr(line, TL_STATUS_LINE); /* launchers may label lines */
+        if (report) {
+            const int reported = (int)strtol(report + strlen(TL_STATUS_LINE), NULL, 10);
+            status = reported > status ? reported : status;
+        } else {
+            fputs(line, output);
+        }
+    }
+    free(line);
+    return status;
+}
+
+static bool explain_loss(const char *program, int ending, tl_error *error)
+{
+    /* Launchers and shells give 128 + N for a rank that signal N ended. */
+    const int code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+    if (code > 128 && code < 128 + SIGRTMIN)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "a rank was lost to signal %d (%s)%s", code - 128,
+                       strsignal(code - 128),
+                       code - 128 == SIGKILL ? "; the host may have run out of memory" : "");
+    return TL_FAIL(error, TL_EXIT_SYSTEM,
+                   "a rank was lost or never started: %s ended with status %d before the run did",
+                   program, code);
+}
+
+static bool supervise(const command_line *line, const tl_launch *launch, FILE *output, int *status,
+                      tl_error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "cannot start the ranks: %s", strerror(errno));
+    FILE *const input = fdopen(ends[0], "r");
+    const pid_t child = input ? fork() : -1;
+    if (child == 0)
+        become_child(line, launch, ends[1]);
+    if (child < 0)
+        tl_error_set(error, TL_EXIT_SYSTEM, "cannot start the ranks: %s", strerror(errno));
+    close(ends[1]);
+
+    int ending = 0;
+    if (child > 0) {
+        running_child = child;
+        tl_process_on_abrupt_end(stop_child);
+        *status = relay(input, output);
+        waitpid(child, &ending, 0);
+        tl_process_on_abrupt_end(NULL);
+    }
+    (void)(input ? fclose(input) : close(ends[0]));
+    return child > 0 &&
+           ((*status >= 0 && ending == 0) || explain_loss(line->items[0], ending, error));
+}
+
+bool tl_launch_ranks(const tl_launch *launch, FILE *output, int *status, tl_error *error)
+{
+    const bool alone = launch->ranks == 1 && !launch->launcher;
+    command_line line = {0};
+    const bool ok = (alone || add_launcher(&line, launch, error)) &&
+                    add_executor(&line, alone ? TL_MODE_ALONE : TL_MODE_LAUNCHED, launch, error) &&
+                    supervise(&line, launch, output, status, error);
+    free_line(&line);
+    return ok;
+}

@@ -1,0 +1,57 @@
+#include "real/command.h"
+#include "real/execute.h"
+#include "real/gemm.h"
+#include "real/layout.h"
+#include "real/measure.h"
+#include "traces/summary.h"
+
+static bool resolve(const tl_machine *machine, const tl_numerics *numerics, tl_request *request,
+                    tl_run **run, tl_error *error)
+{
+    tl_surroundings surroundings = tl_machine_surroundings(machine);
+    json_t *measured = NULL;
+    if (!tl_setting_given(request->settings, "platform") &&
+        !tl_measure_platform(machine, numerics, request->settings, &measured, error))
+        return false;
+    surroundings.platform = measured;
+    const bool ok = tl_run_resolve(request, &surroundings, run, error);
+    json_decref(measured);
+    return tl_team_agree(machine->team, ok, error);
+}
+
+static bool run_request(const tl_invocation *invocation, tl_request *request, int *status,
+                        tl_error *error)
+{
+    const tl_team *const team = invocation->team;
+    const tl_numerics *numerics = NULL;
+    tl_machine machine;
+    tl_run *run = NULL;
+    json_t *summary = NULL;
+    const bool ok = tl_numerics_find(request->workload, &numerics, error) &&
+                    tl_gemm_choose(tl_setting_text(request->settings, "gemm"), error) &&
+                    tl_layout_settle(team, invocation->launched, request, error) &&
+                    tl_machine_inspect(team, request->settings, &machine, error) &&
+                    resolve(&machine, numerics, request, &run, error) &&
+                    tl_execute(&machine, run, numerics, &summary, error);
+    if (summary && team->rank == 0) {
+        tl_summary_print(summary, tl_setting_switch(request->settings, "json"), stdout);
+        *status = (int)tl_summary_exit_status(summary);
+    }
+    json_decref(summary);
+    tl_run_destroy(run);
+    return ok;
+}
+
+static bool execute(const tl_invocation *invocation, int *status, tl_error *error)
+{
+    tl_request request;
+    const bool parsed =
+        tl_request_parse(TL_DRIVER_REAL, invocation->count, invocation->arguments, &request, error);
+    const bool ok = tl_team_agree(invocation->team, parsed, error) &&
+                    run_request(invocation, &request, status, error);
+    if (parsed)
+        tl_request_free(&request);
+    return ok;
+}
+
+const tl_executor_command tl_executor_run = {"run", execute};

@@ -1,0 +1,88 @@
+#include "real/devices/choice.h"
+
+#include "base/memory.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The executor is PREFIX/libexec/tilelab/tilelab-run. */
+static char *installed_plugin_path(void)
+{
+    char *const self = realpath("/proc/self/exe", NULL);
+    char *const path =
+        tl_format("%s/lib/tilelab/cuda.so", self ? dirname(dirname(dirname(self))) : ".");
+    free(self);
+    return path;
+}
+
+/* The plug-in stays loaded, as CUDA's libraries do not take well to being unloaded. */
+static bool load_plugin(const char *path, const tl_device_type **type, tl_error *error)
+{
+    void *const plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    *type = plugin ? dlsym(plugin, "tl_cuda_device") : NULL;
+    if (!*type)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "cannot load the CUDA plug-in: %s", dlerror());
+    return true;
+}
+
+static bool load_cuda(const tl_device_type **type, tl_error *error)
+{
+    const char *const override = getenv("TILELAB_CUDA_PLUGIN");
+    if (override && *override)
+        return load_plugin(override, type, error);
+    /* Looking for the driver first spares hosts without one from loading CUDA's large libraries. */
+    if (!dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL))
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "this host has no NVIDIA driver");
+    char *const path = installed_plugin_path();
+    const bool ok =
+        access(path, F_OK) == 0
+            ? load_plugin(path, type, error)
+            : TL_FAIL(error, TL_EXIT_SYSTEM,
+                      "tilelab was built without the CUDA toolkit (make CUDA_HOME=...)");
+    free(path);
+    return ok;
+}
+
+static bool share_out(const tl_team *team, tl_device_choice *choice, tl_error *error)
+{
+    if (choice->per_rank > choice->on_host)
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "--gpus %d is more than the %d of this host; give at most --gpus %d, or "
+                       "--device emulated",
+                       choice->per_rank, choice->on_host, choice->on_host);
+    const int32_t wanted = team->host_size * choice->per_rank;
+    choice->sharers = (int32_t)tl_divide_up(wanted, choice->on_host);
+    if (choice->sharers > 1)
+        tl_warn("the ranks of a host ask for %d GPUs and it has %d, so they share them", wanted,
+                choice->on_host);
+    return true;
+}
+
+bool tl_device_choose(const tl_team *team, const char *kind, int32_t per_rank,
+                      tl_device_choice *choice, tl_error *error)
+{
+    *choice = (tl_device_choice){.type = per_rank > 0 ? &tl_emulated_device : NULL,
+                                 .per_rank = per_rank,
+                                 .first = team->host_rank * per_rank,
+                                 .on_host = team->host_size * per_rank,
+                                 .sharers = 1};
+    if (per_rank == 0 || strcmp(kind, "emulated") == 0)
+        return true;
+
+    const tl_device_type *cuda = NULL;
+    int32_t count = 0;
+    if (tl_team_agree(team, load_cuda(&cuda, error) && cuda->count(&count, error), error)) {
+        choice->type = cuda;
+        choice->on_host = count;
+        return tl_team_agree(team, share_out(team, choice, error), error);
+    }
+    const tl_error cause = *error;
+    if (strcmp(kind, "cuda") == 0)
+        return TL_FAIL(error, cause.status, "--device cuda: %s; --device emulated needs no GPU",
+                       cause.message);
+    tl_warn("the device is emulated on the CPU, because %s", cause.message);
+    return true;
+}

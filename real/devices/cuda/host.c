@@ -1,0 +1,88 @@
+#include "real/devices/cuda/host.h"
+
+#include "base/units.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+/* Weak, so that a workload without CUDA kernels still links: its entry is then NULL. */
+#define TL_ENTRY(name) extern const tl_cuda_kernels tl_cuda_kernels_##name __attribute__((weak));
+#include "workloads.inc"
+#undef TL_ENTRY
+
+static const struct {
+    const char *workload;
+    const tl_cuda_kernels *kernels;
+} registry[] = {
+#define TL_ENTRY(name) {#name, &tl_cuda_kernels_##name},
+#include "workloads.inc"
+#undef TL_ENTRY
+    {NULL, NULL},
+};
+
+/* One of this rank's. Pinning needs a current device, and a new thread's would be GPU 0, on which
+ * every rank of the host would then set up a context. */
+static atomic_int device_in_use;
+
+bool tl_cuda_find_kernels(const char *workload, const tl_cuda_kernels **kernels, tl_error *error)
+{
+    size_t i = 0;
+    while (registry[i].workload && strcmp(registry[i].workload, workload) != 0)
+        i++;
+    *kernels = registry[i].kernels;
+    if (!*kernels)
+        return TL_FAIL(error, TL_EXIT_USAGE, "%s has no CUDA kernels; use --device emulated",
+                       workload);
+    return true;
+}
+
+bool tl_cuda_count(int32_t *count, tl_error *error)
+{
+    int found = 0; /* left unwritten on failure */
+    const cudaError_t status = cudaGetDeviceCount(&found);
+    *count = found;
+    if (status != cudaSuccess || found == 0)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "CUDA finds no GPU (%s)",
+                       cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status));
+    return true;
+}
+
+bool tl_cuda_select(int32_t index, tl_error *error)
+{
+    device_in_use = index;
+    return tl_cuda_ok(cudaSetDevice(index), "cudaSetDevice", error);
+}
+
+bool tl_cuda_describe(int32_t index, tl_device_info *info, tl_error *error)
+{
+    struct cudaDeviceProp properties;
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    if (!tl_cuda_select(index, error) ||
+        !tl_cuda_ok(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties",
+                    error) ||
+        !tl_cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo", error))
+        return false;
+    snprintf(info->model, sizeof info->model, "%.*s", (int)sizeof info->model - 1, properties.name);
+    info->free_bytes = (int64_t)free_bytes;
+    return true;
+}
+
+bool tl_cuda_pin(void *memory, int64_t bytes, tl_error *error)
+{
+    if (!tl_cuda_select(device_in_use, error))
+        return false;
+    const cudaError_t status = cudaHostRegister(memory, (size_t)bytes, cudaHostRegisterPortable);
+    if (status != cudaSuccess)
+        return TL_FAIL(
+            error, TL_EXIT_SYSTEM,
+            "cudaHostRegister failed to pin another %s of host memory: %s; use a smaller "
+            "problem or --recv-mem",
+            tl_format_size((double)bytes).text, cudaGetErrorString(status));
+    return true;
+}
+
+void tl_cuda_unpin(void *memory)
+{
+    tl_cuda_warn_on_failure(cudaHostUnregister(memory), "cudaHostUnregister");
+}

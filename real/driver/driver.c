@@ -1,0 +1,58 @@
+#include "real/driver/internal.h"
+
+#include <stdlib.h>
+
+/* Every block that the engine sent still arrives, so that the trace and the totals agree. Notices
+ * would only start more. */
+static void drain_network(tl_driver *driver)
+{
+    for (size_t i = 0; i < driver->outbox.count; i++)
+        tl_network_post(driver->network, &driver->outbox.items[i]);
+    driver->inbox.count = 0;
+    tl_network_drain(driver->network, &driver->inbox);
+    for (size_t i = 0; i < driver->inbox.count; i++)
+        if (driver->inbox.items[i].type != TL_INPUT_NOTICE)
+            tl_driver_feed(driver, driver->inbox.items[i]);
+}
+
+static void run_to_the_end(tl_driver *driver)
+{
+    tl_error error;
+    pthread_mutex_lock(&driver->lock);
+    if (!tl_lanes_start(driver, &error))
+        tl_driver_fail(driver, &error);
+    tl_clock_start(&driver->clock, driver->assignment->rank.team);
+    tl_driver_feed(driver, (tl_input){.type = TL_INPUT_START});
+    tl_poll_until_over(driver);
+    tl_lanes_stop(driver);
+    drain_network(driver);
+    pthread_mutex_unlock(&driver->lock);
+}
+
+bool tl_drive(const tl_assignment *assignment, tl_totals *totals, tl_error *error)
+{
+    const tl_run *const run = assignment->rank.run;
+    const tl_team *const team = assignment->rank.team;
+    tl_driver driver = {
+        .assignment = assignment,
+        .setup = &run->setup,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .engine = tl_engine_create(&run->setup, &run->program, team->rank, assignment->sink),
+        .poller_wake = PTHREAD_COND_INITIALIZER,
+    };
+    driver.network = tl_network_create(team, assignment->rank.memory, &driver.clock);
+
+    run_to_the_end(&driver);
+    if (driver.failed)
+        *error = driver.error;
+    const bool ok = tl_team_agree(team, !driver.failed, error);
+    if (ok)
+        *totals = tl_engine_totals(driver.engine);
+
+    tl_network_destroy(driver.network);
+    tl_engine_destroy(driver.engine);
+    free(driver.outbox.items);
+    free(driver.posting.items);
+    free(driver.inbox.items);
+    return ok;
+}

@@ -1,0 +1,88 @@
+/* What the driver's files share.
+ *
+ * Each queue of each worker is a lane with a thread. The thread that sees an operation end steps
+ * the engine itself and hands out the new actions, so a worker goes from one task to the next
+ * without waking another thread. One lock guards all of this; it is held on entry to every function
+ * below, and never during a kernel, a copy or a call to MPI. */
+#ifndef TL_REAL_DRIVER_INTERNAL_H
+#define TL_REAL_DRIVER_INTERNAL_H
+
+#include "real/driver/driver.h"
+#include "real/driver/network.h"
+
+#include <pthread.h>
+
+typedef struct tl_driver tl_driver;
+typedef TL_ARRAY(tl_parcel) tl_parcels;
+
+/* An operation that a lane has yet to see through. */
+typedef struct tl_errand {
+    struct tl_errand *next;
+    int32_t ticket;
+    double issued;
+    tl_operation operation;
+} tl_errand;
+
+typedef struct tl_lane {
+    tl_driver *driver;
+    tl_device *device;
+    tl_queue queue;
+    bool running;
+    pthread_t thread;
+    pthread_cond_t wake;
+    tl_errand *first, *last;
+    double free_at; /* when its latest operation ended */
+} tl_lane;
+
+struct tl_driver {
+    const tl_assignment *assignment;
+    const tl_setup *setup;
+    pthread_mutex_t lock;
+    tl_clock clock;
+    tl_engine *engine;
+
+    tl_lane *lanes;       /* TL_QUEUE_COUNT for each worker */
+    int64_t errands;      /* in all lanes */
+    int32_t busy_workers; /* those whose compute lane has an errand */
+
+    tl_network *network;
+    tl_network_state network_state;
+    tl_parcels outbox;
+    bool exchanging; /* a thread has the network, and the two arrays below */
+    tl_parcels posting;
+    tl_inputs inbox;
+    pthread_cond_t poller_wake;
+
+    bool failed; /* on this rank, with `error` */
+    tl_error error;
+    bool over; /* every rank has finished or given up, so no more actions are taken */
+};
+
+/* actions.c */
+
+/* Steps the engine, and carries out the actions. */
+void tl_driver_feed(tl_driver *driver, tl_input input);
+
+/* Keeps the first error. The engine is not stepped again, and all ranks wind down. */
+void tl_driver_fail(tl_driver *driver, const tl_error *error);
+
+/* lanes.c */
+
+bool tl_lanes_start(tl_driver *driver, tl_error *error);
+
+/* Once the run is over: waits for what is in flight, releasing the lock meanwhile. */
+void tl_lanes_stop(tl_driver *driver);
+
+/* Starts the operation on the worker, and answers the ticket when it has ended. */
+bool tl_lanes_issue(tl_driver *driver, int32_t worker, int32_t ticket,
+                    const tl_operation *operation, tl_error *error);
+
+/* polling.c; both release the lock for a time. */
+
+/* For a lane, after it has fed the engine. */
+void tl_poll_after_errand(tl_driver *driver);
+
+/* For the main thread. */
+void tl_poll_until_over(tl_driver *driver);
+
+#endif

@@ -1,0 +1,153 @@
+#include "real/execute.h"
+
+#include "base/output.h"
+#include "real/driver/driver.h"
+#include "real/event_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct execution {
+    const tl_machine *machine;
+    const tl_run *run;
+    const tl_numerics *numerics;
+    tl_rank rank;
+    void *state;
+    tl_device **workers;
+    json_t *hardware;
+    tl_event_log events;
+    /* On rank 0, if asked for. */
+    tl_trace_writer *trace;
+    tl_output *output;
+} execution;
+
+/* Before the run, so that a bad path costs no time. */
+static bool open_files(execution *self, tl_error *error)
+{
+    const tl_settings *const settings = self->run->settings;
+    const char *const output_path = tl_setting_text(settings, "output");
+    const char *const trace_path = tl_setting_text(settings, "trace");
+    if (output_path && !tl_output_open(output_path, &self->output, error))
+        return false;
+    if (!trace_path)
+        return true;
+    json_t *const config = tl_settings_config(settings);
+    const bool ok = tl_trace_begin(trace_path, "real", config,
+                                   tl_platform_json(self->run->platform), &self->trace, error);
+    json_decref(config);
+    return ok;
+}
+
+static bool set_up(execution *self, tl_error *error)
+{
+    const tl_machine *const machine = self->machine;
+    const tl_team *const team = machine->team;
+    self->rank = (tl_rank){self->run, team, tl_host_memory_create(tl_machine_pinning(machine))};
+    const bool ready = tl_machine_admits(machine, self->run, error) &&
+                       (team->rank > 0 || open_files(self, error)) &&
+                       tl_workers_open(machine, self->run, self->numerics, &self->workers, error);
+    return tl_team_agree(team, ready, error) &&
+           tl_machine_describe(machine, &self->hardware, error) &&
+           tl_team_agree(team, self->numerics->create(&self->rank, &self->state, error), error);
+}
+
+/* A link that nobody described is the host's own memory, at whatever speed that has. */
+static bool describes_a_link(const tl_settings *settings)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)tl_setting_json(settings, "set"), key, value) {
+        if (strstr(key, "pcie.") || strstr(key, "p2p."))
+            return true;
+    }
+    return tl_setting_given(settings, "platform");
+}
+
+static bool drive(execution *self, tl_totals *totals, tl_error *error)
+{
+    const tl_settings *const settings = self->run->settings;
+    const tl_assignment assignment = {
+        .rank = self->rank,
+        .numerics = self->numerics,
+        .state = self->state,
+        .workers = self->workers,
+        .paced = tl_machine_emulates(self->machine) && describes_a_link(settings),
+        .sink = tl_setting_has(settings, "trace") ? tl_event_log_sink(&self->events)
+                                                  : (tl_event_sink){0},
+    };
+    tl_totals own;
+    if (!tl_drive(&assignment, &own, error))
+        return false;
+    tl_totals *const all = tl_team_gather(self->rank.team, &own, sizeof own);
+    *totals = tl_totals_combine(all, self->rank.team->size, self->run->setup.ranks_per_node);
+    free(all);
+    return true;
+}
+
+static json_t *summarise(const execution *self, const tl_totals *totals)
+{
+    const tl_device_type *const device = self->machine->devices.type;
+    json_t *const summary =
+        tl_run_summary(self->run, TL_DRIVER_REAL, device ? device->name : "none", totals);
+    json_object_set(summary, "hardware", self->hardware);
+    if (totals->failed_pivot == 0)
+        self->numerics->conclude(self->state, !tl_setting_switch(self->run->settings, "no-check"),
+                                 summary);
+    return summary;
+}
+
+static bool write_trace(execution *self, const json_t *summary, tl_error *error)
+{
+    if (!tl_setting_has(self->run->settings, "trace"))
+        return true;
+    tl_trace_writer *const trace = self->trace;
+    self->trace = NULL;
+    tl_event_log_write(&self->events, self->rank.team, &self->run->program.overview, trace);
+    return !trace || tl_trace_end(trace, summary, error);
+}
+
+static bool write_output(execution *self, const tl_totals *totals, tl_error *error)
+{
+    const char *const path = tl_setting_text(self->run->settings, "output");
+    if (!path)
+        return true;
+    if (totals->failed_pivot != 0) {
+        tl_warn("%s is not written, as the run has no result", path);
+        return true;
+    }
+    tl_output *const output = self->output;
+    self->output = NULL;
+    self->numerics->write(self->state, output ? tl_output_stream(output) : NULL);
+    return !output || tl_output_commit(output, error);
+}
+
+static void tear_down(execution *self)
+{
+    if (self->trace)
+        tl_trace_discard(self->trace);
+    if (self->output)
+        tl_output_discard(self->output);
+    tl_workers_close(self->workers);
+    if (self->state)
+        self->numerics->destroy(self->state);
+    tl_host_memory_destroy(self->rank.memory);
+    json_decref(self->hardware);
+    free(self->events.items);
+}
+
+bool tl_execute(const tl_machine *machine, const tl_run *run, const tl_numerics *numerics,
+                json_t **summary, tl_error *error)
+{
+    execution self = {.machine = machine, .run = run, .numerics = numerics};
+    tl_totals totals;
+    bool ok = set_up(&self, error) && drive(&self, &totals, error);
+    if (ok) {
+        *summary = summarise(&self, &totals);
+        /* Losing one file is no reason to lose the other. */
+        const bool traced = write_trace(&self, *summary, error);
+        const bool written = write_output(&self, &totals, error);
+        ok = tl_team_agree(machine->team, traced && written, error);
+    }
+    tear_down(&self);
+    return ok;
+}

@@ -1,0 +1,48 @@
+#include "real/gemm.h"
+
+#include "base/memory.h"
+
+#include <cblas.h>
+#include <string.h>
+
+typedef void (*gemm_kernel)(const tl_product *product);
+
+static void blas_gemm(const tl_product *p)
+{
+    const enum CBLAS_TRANSPOSE b_form = p->transpose_b ? CblasTrans : CblasNoTrans;
+    if (p->precision == TL_SINGLE)
+        cblas_sgemm(CblasColMajor, CblasNoTrans, b_form, (int)p->m, (int)p->n, (int)p->k,
+                    (float)p->alpha, p->a.data, (int)p->a.stride, p->b.data, (int)p->b.stride, 1,
+                    p->c.data, (int)p->c.stride);
+    else
+        cblas_dgemm(CblasColMajor, CblasNoTrans, b_form, (int)p->m, (int)p->n, (int)p->k, p->alpha,
+                    p->a.data, (int)p->a.stride, p->b.data, (int)p->b.stride, 1, p->c.data,
+                    (int)p->c.stride);
+}
+
+/* A row for each value of --gemm. */
+static const struct {
+    const char *name;
+    gemm_kernel multiply;
+} kernels[] = {
+    {"blas", blas_gemm},
+};
+
+static gemm_kernel chosen = blas_gemm;
+
+bool tl_gemm_choose(const char *name, tl_error *error)
+{
+    openblas_set_num_threads(1); /* the workers are the parallelism */
+    for (size_t i = 0; i < TL_COUNT_OF(kernels); i++) {
+        if (strcmp(name, kernels[i].name) == 0) {
+            chosen = kernels[i].multiply;
+            return true;
+        }
+    }
+    return TL_FAIL(error, TL_EXIT_USAGE, "this build has no --gemm %s; use --gemm blas", name);
+}
+
+void tl_gemm(const tl_product *product)
+{
+    chosen(product);
+}

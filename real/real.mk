@@ -1,0 +1,44 @@
+# The executor, which `tilelab run` starts, and its CUDA plug-in.
+
+# The compiler stays $(CC); the MPI wrapper only says which flags to add.
+MPICC ?= mpicc
+MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
+MPI_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I% -D%,$(MPI_FLAGS)))
+MPI_LIBS := $(filter -L% -l% -Wl%,$(MPI_FLAGS))
+BLAS_LIBS ?= -llapacke -lopenblas
+
+CUDA_SOURCES := $(call sources_in,real/devices/cuda) $(wildcard real/*/*_cuda.c)
+EXECUTOR_SOURCES := $(filter-out $(CUDA_SOURCES),$(call sources_in,real))
+EXECUTOR_OBJECTS := $(call objects_of,$(EXECUTOR_SOURCES))
+EXECUTOR := $(BUILD)/libexec/tilelab/tilelab-run
+# The plug-in calls back into the executor, hence -rdynamic.
+EXECUTOR_LIBS := -rdynamic -pthread $(MPI_LIBS) $(BLAS_LIBS) $(CORE_LIBS)
+
+$(eval $(call registry,executor_commands,$(call stems,real/commands/*.c)))
+$(EXECUTOR_OBJECTS): OBJECT_FLAGS += -pthread $(MPI_CPPFLAGS)
+$(EXECUTOR): $(EXECUTOR_OBJECTS) $(CORE)
+	$(call link,$(EXECUTOR_LIBS))
+PRODUCTS += $(EXECUTOR)
+LINT_INCLUDES += $(MPI_CPPFLAGS)
+
+# `make CUDA_HOME=` builds without the plug-in.
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
+HAVE_CUDA := $(and $(CUDA_HOME),$(wildcard $(CUDA_HOME)/include/cusolverDn.h))
+CUDA_CPPFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_HOME)/include))
+CUDA_LIBRARY_DIR := $(firstword $(wildcard $(CUDA_HOME)/lib64) $(CUDA_HOME)/lib)
+CUDA_LIBS := -L$(CUDA_LIBRARY_DIR) -Wl,-rpath,$(CUDA_LIBRARY_DIR) \
+	-Wl,--as-needed -lcusolver -lcusparse -lcublas -lcudart
+CUDA_OBJECTS := $(call objects_of,$(CUDA_SOURCES))
+CUDA_PLUGIN := $(BUILD)/lib/tilelab/cuda.so
+
+ifneq ($(HAVE_CUDA),)
+$(CUDA_OBJECTS): OBJECT_FLAGS += -fPIC $(CUDA_CPPFLAGS)
+$(CUDA_PLUGIN): $(CUDA_OBJECTS)
+	$(call link,-shared $(CUDA_LIBS))
+PRODUCTS += $(CUDA_PLUGIN)
+LINT_INCLUDES += $(CUDA_CPPFLAGS)
+else
+LINT_SKIPPED += $(CUDA_SOURCES)
+endif
+
+include tests/executor/executor.mk tests/cuda_standin/standin.mk
