@@ -31,7 +31,10 @@ test  pajeng                   program pj_dump
 test  procps                   program pgrep
 bench python3                  module json
 bench libscalapack-openmpi-dev debian libscalapack-openmpi-dev
+bench libpetsc-real-dev        debian libpetsc-real-dev
 bench hpcc                     program hpcc
+fuzz  clang                    program clang
+fuzz  libclang-rt-14-dev       debian libclang-rt-14-dev
 lint  clang-format             program clang-format
 lint  clang-tidy               program clang-tidy
 lint  flake8                   module flake8

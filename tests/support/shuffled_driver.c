@@ -1,0 +1,241 @@
+#include "tests/support/shuffled_driver.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "tests/support/shadow_memory.h"
+#include "tests/support/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct pending {
+    int32_t rank;
+    tl_action action;
+    bool delivery; /* of a send: its arrival, rather than its end at the sender */
+    int64_t tokens[TL_MAX_OPERANDS];
+} pending;
+
+typedef struct driver {
+    const tl_run *run;
+    task_observer observer;
+    tl_engine **engines;
+    shadow_memory **shadows;
+    TL_ARRAY(pending) in_flight, reducing;
+    double now;
+    int64_t h2d_bytes, d2h_bytes, p2p_bytes;
+} driver;
+
+resolved_run resolve_run(const char *format, ...)
+{
+    char line[1024], *rest = line;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    char *const command = tl_copy_string(line);
+    const char *arguments[128];
+    int count = 0;
+    while ((arguments[count] = strtok_r(rest, " ", &rest)))
+        count++;
+    resolved_run resolved = {0};
+    tl_error error;
+    tl_mute_warnings(true);
+    if (!tl_request_parse(TL_DRIVER_SIM, count, arguments, &resolved.request, &error) ||
+        !tl_run_resolve(&resolved.request, &(tl_surroundings){0}, &resolved.run, &error))
+        fail_msg("%s: %s", command, error.message);
+    free(command);
+    return resolved;
+}
+
+void free_run(resolved_run *resolved)
+{
+    tl_run_destroy(resolved->run);
+    tl_request_free(&resolved->request);
+}
+
+static shadow_place operand_place(const driver *self, const pending *task, int32_t index)
+{
+    const tl_action *const action = &task->action;
+    const bool on_device =
+        action->type == TL_ACTION_RUN && action->run.worker < self->run->setup.devices;
+    shadow_place place = {.memory = on_device ? action->run.worker : TL_HOST};
+    place.data = tl_engine_operand(self->engines[task->rank], action->ticket, index, &place.offset);
+    return place;
+}
+
+static void start_task(driver *self, pending *task)
+{
+    const tl_job *const job = tl_engine_job(self->engines[task->rank], task->action.ticket);
+    for (int32_t index = 0; index < job->task.operand_count; index++) {
+        const shadow_place place = operand_place(self, task, index);
+        assert_true(job->placement == TL_ANY_WORKER || place.memory == TL_HOST);
+        if (job->task.operands[index].access != TL_OVERWRITE)
+            shadow_read(self->shadows[task->rank], place);
+        if (job->task.operands[index].access != TL_READ)
+            task->tokens[index] = shadow_begin_write(self->shadows[task->rank], place);
+    }
+    if (self->observer.on_start)
+        self->observer.on_start(self->observer.context, task->rank, job);
+}
+
+static tl_payload end_task(driver *self, const pending *task)
+{
+    const tl_job *const job = tl_engine_job(self->engines[task->rank], task->action.ticket);
+    for (int32_t index = 0; index < job->task.operand_count; index++) {
+        const shadow_place place = operand_place(self, task, index);
+        if (job->task.operands[index].access == TL_READ)
+            shadow_read(self->shadows[task->rank], place);
+        else
+            shadow_end_write(self->shadows[task->rank], place, task->tokens[index], true);
+    }
+    tl_payload payload = {0};
+    if (self->run->workload->assumed_payload)
+        payload = self->run->workload->assumed_payload(self->run->problem, job);
+    if (self->observer.on_end)
+        self->observer.on_end(self->observer.context, task->rank, job, &payload);
+    return payload;
+}
+
+static shadow_place source_of(const tl_action *copy)
+{
+    return (shadow_place){copy->data, copy->copy.from, copy->copy.from_offset};
+}
+
+static shadow_place destination_of(const tl_action *copy)
+{
+    return (shadow_place){copy->data, copy->copy.to, copy->copy.to_offset};
+}
+
+static void join_reduction(driver *self, pending part)
+{
+    TL_APPEND(self->reducing, part);
+    assert_int_equal(part.action.data.bytes, self->reducing.items[0].action.data.bytes);
+    if (self->reducing.count < (size_t)self->run->setup.grid.ranks)
+        return;
+    while (self->reducing.count > 0) {
+        const pending joined = self->reducing.items[--self->reducing.count];
+        TL_APPEND(self->in_flight, joined);
+    }
+}
+
+static void start(driver *self, int32_t rank, const tl_action *action)
+{
+    shadow_memory *const shadow = self->shadows[rank];
+    pending started = {rank, *action, .delivery = false};
+    switch (action->type) {
+    case TL_ACTION_RUN:
+        start_task(self, &started);
+        break;
+    case TL_ACTION_REDUCE:
+        start_task(self, &started);
+        join_reduction(self, started);
+        return;
+    case TL_ACTION_COPY:
+        shadow_read(shadow, source_of(action));
+        started.tokens[0] = shadow_begin_write(shadow, destination_of(action));
+        break;
+    case TL_ACTION_SEND:
+        shadow_send(shadow, action->data);
+        TL_APPEND(self->in_flight, (pending){rank, *action, .delivery = true});
+        break;
+    case TL_ACTION_NOTIFY:
+        break;
+    case TL_ACTION_RELEASE:
+        shadow_release(shadow, action->data);
+        return;
+    }
+    TL_APPEND(self->in_flight, started);
+}
+
+static void give(driver *self, int32_t rank, tl_input input)
+{
+    tl_actions actions = {0};
+    tl_error error;
+    input.now = input.start = input.end = self->now += 1e-6;
+    if (!tl_engine_step(self->engines[rank], &input, &actions, &error))
+        fail_msg("%s", error.message);
+    for (size_t index = 0; index < actions.count; index++)
+        start(self, rank, &actions.items[index]);
+}
+
+static void end_copy(driver *self, const pending *copy)
+{
+    const tl_action *const action = &copy->action;
+    shadow_read(self->shadows[copy->rank], source_of(action));
+    shadow_end_write(self->shadows[copy->rank], destination_of(action), copy->tokens[0], false);
+    *(action->copy.from == TL_HOST ? &self->h2d_bytes
+      : action->copy.to == TL_HOST ? &self->d2h_bytes
+                                   : &self->p2p_bytes) += action->data.bytes;
+    give(self, copy->rank, (tl_input){.type = TL_INPUT_COPY_DONE, .ticket = action->ticket});
+}
+
+static void end(driver *self, const pending *done)
+{
+    const tl_action *const action = &done->action;
+    if (action->type == TL_ACTION_COPY) {
+        end_copy(self, done);
+    } else if (action->type == TL_ACTION_NOTIFY) {
+        give(
+            self, action->message.to_rank,
+            (tl_input){TL_INPUT_NOTICE, .from_rank = done->rank, .notice = action->message.notice});
+    } else if (done->delivery) {
+        shadow_receive(self->shadows[action->message.to_rank],
+                       (tl_data){action->data.name, action->data.bytes, false});
+        give(self, action->message.to_rank,
+             (tl_input){TL_INPUT_ARRIVAL, .from_rank = done->rank, .name = action->data.name});
+    } else if (action->type == TL_ACTION_SEND) {
+        shadow_send(self->shadows[done->rank], action->data);
+        give(self, done->rank, (tl_input){.type = TL_INPUT_SEND_DONE, .ticket = action->ticket});
+    } else {
+        give(self, done->rank,
+             (tl_input){TL_INPUT_TASK_DONE, action->ticket, .payload = end_task(self, done)});
+    }
+}
+
+/* Some seeds hold one kind of action back, which a uniform draw would almost never do for long. */
+static void end_all(driver *self, uint64_t seed)
+{
+    tl_random random = tl_random_stream(seed, 0);
+    const uint64_t slow_type = tl_random_below(&random, 8);
+    while (self->in_flight.count > 0) {
+        pending *const drawn =
+            &self->in_flight.items[tl_random_below(&random, self->in_flight.count)];
+        if (drawn->action.type == slow_type && tl_random_below(&random, 30) > 0)
+            continue;
+        const pending done = *drawn;
+        *drawn = self->in_flight.items[--self->in_flight.count];
+        end(self, &done);
+    }
+}
+
+tl_totals drive_shuffled(const tl_run *run, uint64_t seed, task_observer observer)
+{
+    const int32_t ranks = run->setup.grid.ranks;
+    driver self = {run, observer, tl_allocate((size_t)ranks, sizeof(tl_engine *)),
+                   tl_allocate((size_t)ranks, sizeof(shadow_memory *)), .now = 0};
+    tl_totals *const by_rank = tl_allocate((size_t)ranks, sizeof *by_rank);
+    for (int32_t rank = 0; rank < ranks; rank++) {
+        self.engines[rank] = tl_engine_create(&run->setup, &run->program, rank, (tl_event_sink){0});
+        self.shadows[rank] = shadow_create(&run->setup, rank);
+        give(&self, rank, (tl_input){.type = TL_INPUT_START});
+    }
+    end_all(&self, seed);
+    assert_int_equal(self.reducing.count, 0);
+    for (int32_t rank = 0; rank < ranks; rank++) {
+        assert_true(tl_engine_is_finished(self.engines[rank]));
+        by_rank[rank] = tl_engine_totals(self.engines[rank]);
+        assert_int_equal(by_rank[rank].failed_pivot, by_rank[0].failed_pivot);
+        shadow_destroy(self.shadows[rank], by_rank[rank].failed_pivot == 0);
+        tl_engine_destroy(self.engines[rank]);
+    }
+    const tl_totals totals = tl_totals_combine(by_rank, ranks, run->setup.ranks_per_node);
+    assert_int_equal(totals.h2d_bytes, self.h2d_bytes);
+    assert_int_equal(totals.d2h_bytes, self.d2h_bytes);
+    assert_int_equal(totals.p2p_bytes, self.p2p_bytes);
+    free(by_rank);
+    free(self.engines);
+    free(self.shadows);
+    free(self.in_flight.items);
+    free(self.reducing.items);
+    return totals;
+}

@@ -1,0 +1,29 @@
+/* Drives the engines of all ranks, completing their actions in a seeded random order. It fails the
+ * test unless every task and copy finds its data resident and current from its start to its end,
+ * memories are never exceeded, the totals match the actions, and every rank finishes. */
+#ifndef TL_TESTS_SUPPORT_SHUFFLED_DRIVER_H
+#define TL_TESTS_SUPPORT_SHUFFLED_DRIVER_H
+
+#include "config/run.h"
+
+typedef struct resolved_run {
+    tl_request request;
+    tl_run *run;
+} resolved_run;
+
+/* From the arguments of `tilelab sim`, separated by spaces: "cholesky -n 100 --tile 8". */
+resolved_run resolve_run(const char *format, ...) TL_PRINTF(1);
+void free_run(resolved_run *resolved);
+
+/* For the checks that know the workload; each hook may be NULL. */
+typedef struct task_observer {
+    void (*on_start)(void *context, int32_t rank, const tl_job *job);
+    /* The payload starts as the workload's assumed one. */
+    void (*on_end)(void *context, int32_t rank, const tl_job *job, tl_payload *payload);
+    void *context;
+} task_observer;
+
+/* Returns the totals of all ranks. */
+tl_totals drive_shuffled(const tl_run *run, uint64_t seed, task_observer observer);
+
+#endif
