@@ -126,9 +126,12 @@ void tl_options_print_help(const tl_option *table, FILE *stream)
             fputc('\n', stream);
             column = 0;
         }
-        char *const help = option->fallback
-                               ? tl_format("%s (default %s)", option->help, option->fallback)
-                               : tl_copy_string(option->help);
+        const char *const only = option->flags & TL_OPTION_REAL_ONLY  ? "real runs only: "
+                                 : option->flags & TL_OPTION_SIM_ONLY ? "simulations only: "
+                                                                      : "";
+        char *const help =
+            option->fallback ? tl_format("%s%s (default %s)", only, option->help, option->fallback)
+                             : tl_format("%s%s", only, option->help);
         print_wrapped(help, column, stream);
         free(help);
     }

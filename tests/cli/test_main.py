@@ -32,6 +32,7 @@ def test_every_command_has_help_with_an_example(tilelab, command):
 def test_help_on_a_workload_has_the_common_options(tilelab):
     text = tilelab("sim cholesky --help").stdout
     assert "--device-mem SIZE" in text and "--restart" not in text
+    assert re.search(r"--no-check +real runs only", text)
 
 
 def test_a_misspelt_command_or_flag_gets_the_nearest_name(tilelab):
