@@ -7,7 +7,16 @@
 enum {
     /* Rises only when an old reader would misread a new file; new keys and events do not count. */
     TL_FORMAT = 1,
+    TL_LONGEST_KERNEL_NAME = 64,
+    TL_TRACE_MAX_RANKS = 1 << 20,
+    TL_TRACE_MAX_WORKERS = 1 << 14, /* of one kind, in one rank */
 };
+
+/* Whether it has a "start" and an "end", or else a "time". */
+static inline bool tl_event_takes_time(tl_event_type type)
+{
+    return type != TL_EVENT_ALLOCATE && type != TL_EVENT_DROP && type != TL_EVENT_RESIDUAL;
+}
 
 /* The value of an event's "type" key. */
 static inline const char *tl_event_type_name(tl_event_type type)

@@ -1,5 +1,6 @@
 #include "traces/summary.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "traces/format.h"
@@ -8,12 +9,41 @@
 #include <string.h>
 
 static const char *const keys[] = {
-    "engine", "device", "workload", "status", "config", "seconds", "flops", "gflops",
-    "gflops_per_device", "tasks", "cpu_tasks", "cpu_flops", "evictions", "h2d_bytes", "d2h_bytes",
-    "pcie_bytes", "p2p_bytes", "network_bytes", "network_messages", "peak_device_bytes",
-    "peak_host_bytes", "hardware", "bound_seconds", "bound_pcie_bytes", "panels",
-    "left_looking_pcie_bytes", "right_looking_pcie_bytes", "solve_seconds", "iteration_pcie_bytes",
-    "residual", "logdet", "failed_pivot", "iterations", "cycles", "solution_norm",
+    "engine",
+    "device",
+    "workload",
+    "status",
+    "config",
+    "seconds",
+    "flops",
+    "gflops",
+    "gflops_per_device",
+    "tasks",
+    "cpu_tasks",
+    "cpu_flops",
+    "evictions",
+    "h2d_bytes",
+    "d2h_bytes",
+    "pcie_bytes",
+    "p2p_bytes",
+    "network_bytes",
+    "network_messages",
+    "peak_device_bytes",
+    "peak_host_bytes",
+    "hardware",
+    "bound_seconds",
+    "bound_pcie_bytes",
+    "panels",
+    "left_looking_pcie_bytes",
+    "right_looking_pcie_bytes",
+    "solve_seconds",
+    "iteration_pcie_bytes",
+    "residual",
+    "logdet",
+    "failed_pivot",
+    "iterations",
+    "cycles",
+    "solution_norm",
 };
 
 json_t *tl_summary_create(void)
@@ -39,7 +69,7 @@ void tl_summary_set_integer(json_t *summary, const char *key, int64_t value)
 
 void tl_summary_set_text(json_t *summary, const char *key, const char *value)
 {
-    json_object_set_new(summary, key, value ? json_string(value) : json_null());
+    json_object_set_new(summary, key, value ? tl_json_text(value) : json_null());
 }
 
 double tl_summary_number(const json_t *object, const char *key)
@@ -143,7 +173,8 @@ static void print_work(FILE *stream, const json_t *summary)
     print_bound(stream, summary, "seconds", "bound_seconds", TL_UNIT_SECONDS);
     print_quantity(stream, "; the solve alone %s", summary, "solve_seconds", TL_UNIT_SECONDS);
     if (has(summary, "gflops"))
-        fprintf(stream, "\nrate      %.*f Gflop/s", tl_summary_number(summary, "gflops") < 10 ? 3 : 1,
+        fprintf(stream, "\nrate      %.*f Gflop/s",
+                tl_summary_number(summary, "gflops") < 10 ? 3 : 1,
                 tl_summary_number(summary, "gflops"));
     print_count(stream, "; ", tl_summary_number(summary, "tasks"), "task");
     if (is_positive(summary, "cpu_tasks"))

@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    LONGEST_KERNEL_NAME = 64,
     TIME_DECIMALS = 12,
 };
 
@@ -141,7 +140,7 @@ static void put_task(line *out, const tl_task_event *task)
 {
     put_integer(out, task->on_device ? ",\"on\":\"gpu" : ",\"on\":\"cpu", task->worker);
     put(out, "\",\"kernel\":\"");
-    put_bytes(out, task->kernel, strnlen(task->kernel, LONGEST_KERNEL_NAME));
+    put_bytes(out, task->kernel, strnlen(task->kernel, TL_LONGEST_KERNEL_NAME));
     put_names(out, "\",\"reads\":", task->operands, task->reads);
     put_names(out, ",\"writes\":", task->operands + task->reads, task->writes);
     if (task->overwrites > 0)
