@@ -1,0 +1,32 @@
+/* Figures of results and of traces, drawn by gnuplot (docs/figures.md). */
+#ifndef TL_ANALYSIS_FIGURES_FIGURE_H
+#define TL_ANALYSIS_FIGURES_FIGURE_H
+
+#include "base/options.h"
+
+/* All but the kind may be zero, for the kind's own choice. */
+typedef struct tl_figure {
+    const char *kind, *title;
+    const char *x, *y, *series, *value; /* keys, as in analysis/results.h */
+    const char *baseline, *best_over;
+    const json_t *where; /* by key, the values to keep: a text with commas, a number or an array */
+    double from_seconds, until_seconds; /* of a trace */
+} tl_figure;
+
+/* The options of `plot`, which are also the keys of a figure in an experiment file. */
+extern const tl_option tl_figure_options[];
+
+/* Reads an object with "kind" and those options; the figure borrows from it. *file is the value
+ * of "o" or "output", or NULL. */
+bool tl_figure_from_json(const json_t *object, tl_figure *figure, const char **file,
+                         tl_error *error);
+
+/* The file's ending chooses among SVG, PNG and PDF. */
+bool tl_figure_of_results(const tl_figure *figure, const json_t *rows, const char *path,
+                          tl_error *error);
+
+/* `inputs` ends with NULL, and names results or traces as the kind needs. */
+bool tl_figure_of_files(const tl_figure *figure, const char *const *inputs, const char *path,
+                        tl_error *error);
+
+#endif

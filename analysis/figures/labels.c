@@ -1,0 +1,86 @@
+#include "analysis/figures/labels.h"
+
+#include "base/memory.h"
+#include "traces/summary.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_VALUE = 48, /* bytes */
+};
+
+/* Their values speak for themselves. */
+static const char *const bare_keys[] = {"engine",   "workload", "strategy",
+                                        "platform", "matrix",   "precision"};
+
+static const char *const main_keys[] = {
+    "workload",  "engine", "platform", "matrix", "n",          "tile",
+    "precision", "nodes",  "gpus",     "cpus",   "device_mem", "strategy",
+};
+
+tl_result_text tl_value_label(const json_t *row, const char *key)
+{
+    tl_result_text label = tl_result_format(row, key);
+    if (strcmp(key, "engine") == 0 && strcmp(label.text, "real") == 0)
+        snprintf(label.text, sizeof label.text, "real (%s)",
+                 strcmp(tl_summary_text(row, "device"), "none") == 0
+                     ? "CPUs"
+                     : tl_summary_text(row, "device"));
+    else if (strcmp(key, "engine") == 0)
+        snprintf(label.text, sizeof label.text, "simulated");
+    else if (!label.text[0])
+        snprintf(label.text, sizeof label.text, "default");
+    if (strlen(label.text) <= LONGEST_VALUE)
+        return label;
+    /* Long values are paths, whose ends say most. */
+    const char *tail = label.text + strlen(label.text) - LONGEST_VALUE;
+    while (((unsigned char)*tail & 0xc0) == 0x80)
+        tail++;
+    tl_result_text shortened;
+    snprintf(shortened.text, sizeof shortened.text, "…%.*s", LONGEST_VALUE, tail);
+    return shortened;
+}
+
+static void append_setting(tl_result_text *label, const json_t *row, const char *key)
+{
+    bool bare = false;
+    for (size_t i = 0; i < TL_COUNT_OF(bare_keys); i++)
+        bare |= strcmp(bare_keys[i], key) == 0 && tl_result_value(row, key);
+    const size_t length = strlen(label->text);
+    const size_t room = sizeof label->text - length;
+    const int needed = snprintf(label->text + length, room, "%s%s%s%s", length ? ", " : "",
+                                bare ? "" : key, bare ? "" : " ", tl_value_label(row, key).text);
+    if ((size_t)needed >= room)
+        label->text[length] = '\0';
+}
+
+tl_result_text tl_row_label(const json_t *row, const json_t *keys)
+{
+    tl_result_text label = {""};
+    for (size_t i = 0; i < json_array_size(keys); i++)
+        append_setting(&label, row, tl_text_at(keys, i));
+    return label;
+}
+
+static bool is_common(const json_t *rows, const char *key)
+{
+    const json_t *const first = tl_result_value(json_array_get(rows, 0), key);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!json_equal(first, tl_result_value(json_array_get(rows, i), key)))
+            return false;
+    return !json_is_integer(first) || json_integer_value(first) != 0;
+}
+
+tl_result_text tl_common_label(const json_t *rows)
+{
+    const json_t *const first = json_array_get(rows, 0);
+    tl_result_text label = {""};
+    for (size_t i = 0; i < TL_COUNT_OF(main_keys); i++)
+        if (is_common(rows, main_keys[i]))
+            append_setting(&label, first, main_keys[i]);
+    json_t *const overrides = json_object_get(json_object_get(first, "config"), "set");
+    for (void *at = json_object_iter(overrides); at; at = json_object_iter_next(overrides, at))
+        if (is_common(rows, json_object_iter_key(at)))
+            append_setting(&label, first, json_object_iter_key(at));
+    return label;
+}

@@ -1,0 +1,130 @@
+/* From a canvas to files: the script, its data, and what gnuplot makes of them. */
+#include "analysis/figures/canvas.h"
+
+#include "analysis/child.h"
+#include "base/memory.h"
+#include "base/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    NOT_FOUND_STATUS = 127,
+    ENDING_LENGTH = 4,
+};
+
+static bool ends_in(const char *path, const char *ending)
+{
+    return strlen(path) >= ENDING_LENGTH &&
+           strcasecmp(path + strlen(path) - ENDING_LENGTH, ending) == 0;
+}
+
+bool tl_check_figure_path(const char *path, tl_error *error)
+{
+    return ends_in(path, ".svg") || ends_in(path, ".png") || ends_in(path, ".pdf") ||
+           TL_FAIL(error, TL_EXIT_USAGE, "%s: a figure's name must end in .svg, .png or .pdf",
+                   path);
+}
+
+/* Scaled so that a pixel of the layout, and the text in it, is the same in all three. */
+static const char *terminal_for(const char *path)
+{
+    if (ends_in(path, ".png"))
+        return "pngcairo size 2*W,2*H fontscale 1.5 linewidth 2 pointscale 1.6 dashlength 1";
+    if (ends_in(path, ".pdf"))
+        return "pdfcairo size W/72 in,H/72 in fontscale 0.75 linewidth 1 pointscale 1.4";
+    return "svg size W,H dynamic";
+}
+
+static char *whole_script(const tl_canvas *canvas, const char *path, const char *data_path)
+{
+    /* "./" keeps gnuplot from taking a name that starts with < or | for a command. */
+    char *const figure = tl_format("./%s", basename(path));
+    char *const data = tl_format("./%s", basename(data_path));
+    char *const script = tl_format(
+        "# To draw this figure again, run gnuplot on this file in its folder.\n"
+        "W = %d.0; H = %d.0\nX(x) = x / W; Y(y) = 1 - y / H\nDATA = %s\n"
+        "set encoding utf8\n"
+        "set terminal %s font 'Sans,12' noenhanced background '#ffffff'\n"
+        "if (!exists('to_standard_output')) { set output %s }\n"
+        "set border 3 linecolor rgb '#444444'; set tics nomirror out scale 0.6; unset key\n"
+        "set style line 9 linecolor rgb '#e4e4e4'; set format '%%.7g'\n"
+        "set multiplot\n%sunset multiplot\n",
+        canvas->width, canvas->height, tl_quote(data).text, terminal_for(path),
+        tl_quote(figure).text, canvas->script_text);
+    free(figure);
+    free(data);
+    return script;
+}
+
+static bool write_file(const char *path, const char *bytes, size_t count, tl_error *error)
+{
+    tl_output *output = NULL;
+    if (!tl_output_open(path, &output, error))
+        return false;
+    fwrite(bytes, 1, count, tl_output_stream(output));
+    return tl_output_commit(output, error);
+}
+
+/* `words` holds the script's path. */
+static int run_gnuplot(const char *const *words)
+{
+    const char *const name = basename(words[0]);
+    char *const folder = tl_format("%.*s.", (int)(name - words[0]), words[0]);
+    char *const script = tl_format("./%s", name);
+    if (chdir(folder) == 0)
+        execlp("gnuplot", "gnuplot", "--default-settings", "-e", "to_standard_output = 1", script,
+               NULL);
+    const int status = errno == ENOENT ? NOT_FOUND_STATUS : TL_EXIT_SYSTEM;
+    fputs(strerror(errno), stderr);
+    free(folder);
+    free(script);
+    return status;
+}
+
+/* The figure comes back through us, since gnuplot does not notice a full disk. */
+static bool draw(const char *script_path, const char *path, tl_error *error)
+{
+    const char *const words[] = {script_path, NULL};
+    tl_child child;
+    if (!tl_child_start(run_gnuplot, words, &child, error))
+        return false;
+    tl_child_result result;
+    tl_child_wait(&child, 1, &result);
+    bool drawn = false;
+    if (result.status == NOT_FOUND_STATUS)
+        tl_error_set(error, TL_EXIT_SYSTEM,
+                     "cannot draw %s: gnuplot is not installed (sudo apt-get install gnuplot-nox); "
+                     "its script %s and data are written",
+                     path, script_path);
+    else if (result.status != 0 || result.output_bytes == 0)
+        tl_error_set(error, TL_EXIT_SYSTEM, "gnuplot failed on %s: %s", script_path,
+                     result.signal ? strsignal(result.signal) : result.errors);
+    else
+        drawn = write_file(path, result.output, result.output_bytes, error);
+    tl_child_result_free(&result);
+    return drawn;
+}
+
+bool tl_canvas_render(tl_canvas *canvas, const char *path, tl_error *error)
+{
+    if (!tl_check_figure_path(path, error))
+        return false;
+    if (fflush(canvas->script) != 0 || fflush(canvas->data) != 0 || ferror(canvas->script) ||
+        ferror(canvas->data))
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "out of memory for the data of %s", path);
+    const int stem = (int)strlen(path) - ENDING_LENGTH;
+    char *const script_path = tl_format("%.*s.gp", stem, path);
+    char *const data_path = tl_format("%.*s.data", stem, path);
+    char *const script = whole_script(canvas, path, data_path);
+    const bool rendered = write_file(data_path, canvas->data_text, canvas->data_bytes, error) &&
+                          write_file(script_path, script, strlen(script), error) &&
+                          draw(script_path, path, error);
+    free(script);
+    free(script_path);
+    free(data_path);
+    return rendered;
+}

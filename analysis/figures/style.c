@@ -1,0 +1,124 @@
+#include "analysis/figures/style.h"
+
+#include "analysis/results.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Okabe and Ito's palette, then colours of Paul Tol's "muted" scheme. */
+static const struct {
+    tl_colour colour;
+    const char *strategy;
+} palette[] = {
+    {0x0072b2, "byij"},   {0xd55e00, "auto"},  {0x009e73, "darts"}, {0xe69f00, "fifo"},
+    {0xcc79a7, "greedy"}, {0x56b4e9, "lifo"},  {0x777777, "sync"},  {0x332288, "blocked"},
+    {0x999933, "random"}, {0x882255, "panel"}, {0x117733, "dmdas"}, {0x222222, NULL},
+    {0xddcc77, NULL},     {0xaa4499, NULL},    {0x44aa99, NULL},
+};
+
+/* Viridis. */
+const char tl_colour_scale[] = "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', "
+                               "3 '#5ec962', 4 '#fde725')\n";
+
+static const struct {
+    const char *key, *name, *unit;
+} axis_names[] = {
+    {"pcie_bytes", "PCIe volume", NULL},   {"seconds", "time", NULL},
+    {"gflops", "rate", "Gflop/s"},         {"gflops_per_device", "rate per device", "Gflop/s"},
+    {"device_mem", "device memory", NULL}, {"recv_mem", "receive memory", NULL},
+    {"n", "matrix order n", NULL},         {"tile", "tile size", NULL},
+    {"gpus", "devices per rank", NULL},    {"cpus", "CPU workers per rank", NULL},
+    {"window", "window", "tasks"},
+};
+
+tl_colour tl_palette(size_t index)
+{
+    return palette[index % TL_COUNT_OF(palette)].colour;
+}
+
+size_t tl_strategy_place(const char *strategy)
+{
+    for (size_t i = 0; i < TL_STRATEGY_COLOURS; i++)
+        if (strcmp(palette[i].strategy, strategy) == 0)
+            return i;
+    size_t sum = 0;
+    for (; *strategy; strategy++)
+        sum += (unsigned char)*strategy;
+    return TL_STRATEGY_COLOURS + sum % (TL_COUNT_OF(palette) - TL_STRATEGY_COLOURS);
+}
+
+tl_colour tl_blend(tl_colour a, tl_colour b, double share)
+{
+    tl_colour blend = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8)
+        blend |= (tl_colour)lround(share * (a >> shift & 0xff) + (1 - share) * (b >> shift & 0xff))
+                 << shift;
+    return blend;
+}
+
+int tl_point_type(size_t index, bool filled)
+{
+    static const int open_shapes[] = {6, 4, 8, 12, 10, 14};
+    return open_shapes[index % TL_COUNT_OF(open_shapes)] + filled;
+}
+
+int tl_dash_type(size_t index)
+{
+    static const int dashes[] = {TL_SOLID, TL_DASHED, 4, 5};
+    return dashes[index % TL_COUNT_OF(dashes)];
+}
+
+/* Sets the divisor, and returns the unit's prefix. */
+static const char *choose_prefix(tl_scale *scale, tl_unit unit, bool binary, double largest)
+{
+    static const char *const larger[2][6] = {{"", "k", "M", "G", "T", "P"},
+                                             {"", "Ki", "Mi", "Gi", "Ti", "Pi"}};
+    static const char *const smaller[] = {"", "m", "µ", "n"};
+    const double step = binary ? 1024 : 1000;
+    size_t power = 0;
+    if (unit == TL_UNIT_SECONDS) {
+        for (; largest > 0 && largest < scale->divisor && power + 1 < TL_COUNT_OF(smaller); power++)
+            scale->divisor /= step;
+        return smaller[power];
+    }
+    for (; largest >= 2 * step * scale->divisor && power + 1 < TL_COUNT_OF(larger[0]); power++)
+        scale->divisor *= step;
+    return larger[binary][power];
+}
+
+tl_scale tl_scale_for(const char *key, tl_unit unit, double largest)
+{
+    static const char *const symbols[] = {
+        [TL_UNIT_NONE] = NULL,
+        [TL_UNIT_BYTES] = "B",
+        [TL_UNIT_BYTES_PER_SECOND] = "B/s",
+        [TL_UNIT_SECONDS] = "s",
+        [TL_UNIT_FLOPS_PER_SECOND] = "flop/s",
+    };
+    tl_scale scale = {.divisor = 1};
+    const char *name = key;
+    const char *symbol = symbols[unit];
+    const bool is_memory = unit == TL_UNIT_BYTES && strstr(key, "mem");
+    const char *const prefix = symbol ? choose_prefix(&scale, unit, is_memory, largest) : "";
+    for (size_t i = 0; i < TL_COUNT_OF(axis_names); i++) {
+        if (tl_keys_equal(axis_names[i].key, key)) {
+            name = axis_names[i].name;
+            symbol = symbol ? symbol : axis_names[i].unit;
+        }
+    }
+    snprintf(scale.name, sizeof scale.name, "%s", name);
+    if (symbol)
+        snprintf(scale.label, sizeof scale.label, "%s (%s%s)", scale.name, prefix, symbol);
+    else
+        snprintf(scale.label, sizeof scale.label, "%s", scale.name);
+    return scale;
+}
+
+tl_quantity_text tl_short_number(double value)
+{
+    tl_quantity_text number;
+    snprintf(number.text, sizeof number.text,
+             fabs(value) >= 100 && fabs(value) < 1e9 ? "%.0f" : "%.3g", value);
+    return number;
+}

@@ -1,0 +1,35 @@
+/* The runs that an experiment stands for, each as a command line. */
+#ifndef TL_ANALYSIS_SWEEP_PLAN_H
+#define TL_ANALYSIS_SWEEP_PLAN_H
+
+#include "base/memory.h"
+#include "config/run.h"
+
+typedef struct tl_planned_run {
+    tl_driver_kind driver;
+    TL_ARRAY(char *) words; /* "sim" or "run", the workload and its options */
+    json_t *files;          /* what it writes, by option: {"trace": PATH} */
+    int32_t repeat;         /* from 0 */
+    /* A hash of all that the result depends on: the words, the files they name, and the program. */
+    uint64_t id;
+} tl_planned_run;
+
+typedef struct tl_sweep_plan {
+    TL_ARRAY(tl_planned_run) runs;
+    char *swept; /* the keys with several values, separated by blanks */
+    uint64_t id; /* a hash of the experiment */
+} tl_sweep_plan;
+
+/* Checks every command line as far as can be done without running it. Files that runs write are
+ * put in `folder`. `program` is the executable's path. Free the plan even after a failure. */
+bool tl_sweep_plan_make(const json_t *experiment, const char *program, const char *folder,
+                        tl_sweep_plan *plan, tl_error *error);
+void tl_sweep_plan_free(tl_sweep_plan *plan);
+
+/* A new string: the run as one would type it in a shell. */
+char *tl_planned_run_command(const tl_planned_run *run);
+
+/* A new summary with the status "failed", the run's options and the reason. */
+json_t *tl_planned_run_failure(const tl_planned_run *run, const char *reason);
+
+#endif

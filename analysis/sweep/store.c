@@ -1,0 +1,95 @@
+#include "analysis/sweep/store.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "traces/summary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool make_folders(const char *folder, tl_error *error)
+{
+    char *const path = tl_format("%s/", folder);
+    bool made = true;
+    for (char *slash = strchr(path + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        struct stat file;
+        const int cause = mkdir(path, 0777) == 0 ? 0 : errno;
+        if (cause && (stat(path, &file) != 0 || !S_ISDIR(file.st_mode)))
+            made = TL_FAIL(error, cause == ENOSPC ? TL_EXIT_SYSTEM : TL_EXIT_USAGE,
+                           "cannot make the folder %s: %s; give -o another", path, strerror(cause));
+        *slash = '/';
+    }
+    free(path);
+    return made;
+}
+
+bool tl_run_store_open(const char *folder, tl_run_store *store, tl_error *error)
+{
+    if (!make_folders(folder, error))
+        return false;
+    char *const path = tl_format("%s/claims", folder);
+    *store = (tl_run_store){folder, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+    if (store->lock_file < 0)
+        tl_error_set(error, TL_EXIT_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+    return store->lock_file >= 0;
+}
+
+void tl_run_store_close(tl_run_store *store)
+{
+    close(store->lock_file);
+}
+
+/* A run's lock is one byte of an empty file. */
+static int set_lock(const tl_run_store *store, uint64_t id, short type)
+{
+    struct flock lock = {
+        .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)(id >> 2), .l_len = 1};
+    return fcntl(store->lock_file, F_SETLK, &lock);
+}
+
+bool tl_run_store_claim(const tl_run_store *store, uint64_t id)
+{
+    /* On a file system without locks every claim succeeds, and a run may be done twice. */
+    return set_lock(store, id, F_WRLCK) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+void tl_run_store_release(const tl_run_store *store, uint64_t id)
+{
+    set_lock(store, id, F_UNLCK);
+}
+
+static char *path_of(const tl_run_store *store, uint64_t id)
+{
+    return tl_format("%s/%016" PRIx64 ".json", store->folder, id);
+}
+
+json_t *tl_run_store_get(const tl_run_store *store, uint64_t id)
+{
+    char *const path = path_of(store, id);
+    json_t *const summary = json_load_file(path, 0, NULL);
+    free(path);
+    if (strcmp(tl_summary_text(summary, "type"), "summary") == 0)
+        return summary;
+    json_decref(summary);
+    return NULL;
+}
+
+bool tl_run_store_put(const tl_run_store *store, uint64_t id, const json_t *summary,
+                      tl_error *error)
+{
+    char *const path = path_of(store, id);
+    tl_output *output = NULL;
+    const bool opened = tl_output_open(path, &output, error);
+    free(path);
+    if (!opened)
+        return false;
+    tl_summary_print(summary, true, tl_output_stream(output));
+    return tl_output_commit(output, error);
+}

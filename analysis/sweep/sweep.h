@@ -1,0 +1,31 @@
+/* Carries out an experiment (docs/sweeps.md). */
+#ifndef TL_ANALYSIS_SWEEP_SWEEP_H
+#define TL_ANALYSIS_SWEEP_SWEEP_H
+
+#include "analysis/child.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+typedef struct tl_sweep_setup {
+    /* Is given "sim" or "run", a workload and options, in a process of its own. It must print the
+     * summary as JSON, and errors on standard error. */
+    tl_child_main run;
+    const char *program; /* the file behind `run`: kept runs count only while it is unchanged */
+    const char *folder;
+    int32_t jobs;        /* simulations at a time */
+    int32_t rank, ranks; /* of the processes that were started on this sweep together */
+} tl_sweep_setup;
+
+typedef struct tl_sweep_outcome {
+    json_t *rows; /* in the experiment's order; the caller's to release; NULL on ranks but 0 */
+    size_t ran, kept, failed; /* `kept` were found finished, from earlier or from other ranks */
+    tl_exit_status status;    /* the worst of any run */
+} tl_sweep_outcome;
+
+/* Runs what the folder lacks, and writes results.jsonl, results.csv and experiment.json. A run that
+ * fails becomes a row, not an error. The experiment comes from analysis/sweep/experiment.h. */
+bool tl_sweep_run(const json_t *experiment, const tl_sweep_setup *setup, tl_sweep_outcome *outcome,
+                  tl_error *error);
+
+#endif

@@ -1,0 +1,73 @@
+#include "traces/export.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/trace_operands.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const tl_option options[] = {
+    {"to", "perfetto|paje|csv", TL_OPTION_CHOICE, .help = "the format to write"},
+    {"o", "FILE", TL_OPTION_TEXT, .help = "the file to write; compressed if it ends in .gz"},
+    {0},
+};
+
+static bool is_same_file(const char *path, const char *other_path)
+{
+    struct stat file;
+    struct stat other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && S_ISREG(file.st_mode) &&
+           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+}
+
+static bool write_export(const tl_trace *trace, const char *format, const char *path,
+                         tl_error *error)
+{
+    tl_output *output = NULL;
+    if (!tl_output_open(path, &output, error))
+        return false;
+    if (strcmp(format, "perfetto") == 0)
+        tl_export_perfetto(trace, tl_output_stream(output));
+    else if (strcmp(format, "paje") == 0)
+        tl_export_paje(trace, tl_output_stream(output));
+    else
+        tl_export_csv(trace, tl_output_stream(output));
+    return tl_output_commit(output, error);
+}
+
+static bool export(const tl_settings *settings, tl_error *error)
+{
+    const char *const source = tl_settings_operand(settings, 0);
+    const char *const path = tl_setting_text(settings, "o");
+    if (!tl_setting_has(settings, "to") || !path)
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "give the format and the file, as in --to perfetto -o trace.json");
+    if (is_same_file(source, path))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "-o %s would replace the trace itself; give another name", path);
+    tl_trace trace;
+    const bool written = tl_trace_load(source, &trace, error) &&
+                         write_export(&trace, tl_setting_text(settings, "to"), path, error);
+    tl_trace_free(&trace);
+    return written;
+}
+
+static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
+{
+    *status = TL_EXIT_OK;
+    tl_settings *settings = NULL;
+    if (!tl_parse_with_traces(options, 1, count, arguments, &settings, error))
+        return false;
+    const bool exported = export(settings, error);
+    tl_settings_destroy(settings);
+    return exported;
+}
+
+const tl_command tl_command_export = {
+    .name = "export",
+    .operands = "TRACE --to perfetto|paje|csv -o FILE",
+    .summary = "converts a trace for other viewers",
+    .example = "tilelab export run.jsonl --to perfetto -o run.json",
+    .options = options,
+    .execute = execute,
+};

@@ -1,0 +1,51 @@
+#include "analysis/figures/figure.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "cli/command.h"
+
+#include <stdlib.h>
+
+static bool plot(const tl_settings *settings, tl_error *error)
+{
+    if (!tl_settings_operand(settings, 1))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "name a kind of figure, then what to draw (tilelab plot --help)");
+    if (!tl_setting_has(settings, "o"))
+        return TL_FAIL(error, TL_EXIT_USAGE, "name the figure's file with -o, as in -o figure.svg");
+    TL_ARRAY(const char *) inputs = {0};
+    for (size_t i = 1; tl_settings_operand(settings, i); i++)
+        TL_APPEND(inputs, tl_settings_operand(settings, i));
+    TL_APPEND(inputs, NULL);
+    json_t *const description = tl_settings_config(settings);
+    json_object_set_new(description, "kind", tl_json_text(tl_settings_operand(settings, 0)));
+    tl_figure figure;
+    const char *file = NULL;
+    const bool drawn =
+        tl_figure_from_json(description, &figure, &file, error) &&
+        tl_figure_of_files(&figure, inputs.items, tl_setting_text(settings, "o"), error);
+    json_decref(description);
+    free((void *)inputs.items);
+    return drawn;
+}
+
+static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
+{
+    *status = TL_EXIT_OK;
+    const tl_option *const tables[] = {tl_figure_options, NULL};
+    tl_settings *settings = NULL;
+    if (!tl_settings_parse(tables, count, arguments, &settings, error))
+        return false;
+    const bool drawn = plot(settings, error);
+    tl_settings_destroy(settings);
+    return drawn;
+}
+
+const tl_command tl_command_plot = {
+    .name = "plot",
+    .operands = "pcie|gflops|scaling|capacity|tradeoff|heatmap RESULTS... -o FILE\n"
+                "       tilelab plot gantt|timeline|tiles|residual TRACE... -o FILE",
+    .summary = "draws a sweep's results, or traces",
+    .example = "tilelab plot pcie out --baseline sync --where device-mem=5GiB -o pcie.pdf",
+    .options = tl_figure_options,
+    .execute = execute,
+};

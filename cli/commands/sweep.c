@@ -1,0 +1,89 @@
+#include "analysis/finding.h"
+#include "analysis/report.h"
+#include "analysis/sweep/experiment.h"
+#include "analysis/sweep/values.h"
+#include "cli/command.h"
+#include "cli/sweep_setup.h"
+#include "traces/summary.h"
+
+#include <stdlib.h>
+
+static const tl_option options[] = {
+    {"o", "DIR", TL_OPTION_TEXT,
+     .help = "the folder for results, figures and the report; runs already there are kept"},
+    {"zip", "KEY,KEY", TL_OPTION_LIST, .help = "step these axes together, as for weak scaling"},
+    {"engine", "sim,real", TL_OPTION_TEXT, .help = "simulate (the default), run for real, or both"},
+    {"jobs", "J", TL_OPTION_INTEGER, .min = 1, .max = 256,
+     .help = "simulations at a time; default all cores"},
+    {"repeat", "R", TL_OPTION_INTEGER, .min = 1, .max = TL_SWEEP_MAX_RUNS,
+     .help = "do each run R times, with successive seeds, for error bars"},
+    {0},
+};
+
+static void print_rows(const json_t *rows, bool as_json)
+{
+    if (as_json) {
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            tl_summary_print(json_array_get(rows, i), true, stdout);
+        return;
+    }
+    tl_report_print_table(rows, stdout);
+    char *const finding = tl_finding(rows);
+    printf("\n%s\n", finding);
+    free(finding);
+}
+
+static bool sweep(json_t *experiment, const json_t *own, int *status, tl_error *error)
+{
+    const char *const folder = tl_summary_text(own, "o");
+    if (!*folder)
+        return TL_FAIL(error, TL_EXIT_USAGE, "a sweep needs a folder for its results; give -o DIR");
+    const bool as_json = json_object_del(json_object_get(experiment, "options"), "json") == 0;
+    const tl_sweep_setup setup =
+        tl_sweep_setup_here(folder, (int32_t)json_integer_value(json_object_get(own, "jobs")));
+    tl_sweep_outcome outcome;
+    if (!tl_report_check_figures(experiment, error) ||
+        !tl_sweep_run(experiment, &setup, &outcome, error))
+        return false;
+    if (setup.rank != 0) {
+        fprintf(stderr, "tilelab: rank %d ran %zu\n", setup.rank, outcome.ran);
+        return true;
+    }
+    /* The files come first, so that a closed pipe cannot cost them. */
+    const bool reported = tl_report_write(experiment, outcome.rows, folder, error);
+    print_rows(outcome.rows, as_json);
+    fflush(stdout);
+    fprintf(stderr, "tilelab: %zu runs: %zu ran, %zu were already done, %zu failed; see %s/%s\n",
+            json_array_size(outcome.rows), outcome.ran, outcome.kept, outcome.failed, folder,
+            reported ? "report.html" : "results.csv");
+    json_decref(outcome.rows);
+    *status = (int)outcome.status;
+    return reported;
+}
+
+static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
+{
+    if (count == 0 || arguments[0][0] == '-')
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "name a workload or an experiment file first (tilelab sweep --help)");
+    json_t *experiment = NULL;
+    json_t *own = NULL;
+    const bool done =
+        tl_experiment_open(arguments[0], &experiment, error) &&
+        tl_experiment_amend(experiment, options, count - 1, arguments + 1, &own, error) &&
+        sweep(experiment, own, status, error);
+    json_decref(own);
+    json_decref(experiment);
+    return done;
+}
+
+const tl_command tl_command_sweep = {
+    .name = "sweep",
+    .operands = "WORKLOAD|EXPERIMENT.json [OPTION]... -o DIR",
+    .summary = "runs every combination of lists (a,b) and ranges (1:16:x2), and draws the results",
+    .example = "tilelab sweep cholesky -n 88641 --nodes 4 --strategy sync,byij,auto "
+               "--device-mem 2GiB,5GiB --set pcie.bandwidth=4GB/s,16GB/s -o out",
+    .options = options,
+    .takes_workload = true,
+    .execute = execute,
+};
