@@ -20,7 +20,7 @@ static const tl_strategy strategies[] = {
     {"panel", "out of core by column panels", "panel", "fifo", "furthest", "affinity", 4,
      "margin=1e18"},
     {"dmdas", "after StarPU's dmdas", "dataflow", "critical", "lru", "dmda", 4, NULL},
-    {"darts", "after StarPU's DARTS with LUF", "dataflow", "darts", "luf", "heteroprio", 4, NULL},
+    {"darts", "after StarPU's DARTS with LUF", "dataflow", "darts", "luf", "eager", 4, NULL},
     {"blocked", "a left-looking plan by blocks, with next-use eviction", "dataflow", "blocked",
      "furthest", "affinity", 4, NULL},
 };

@@ -7,7 +7,7 @@ from typing import Iterator
 
 FOUNDATION = {"base", "platforms", "traces", "policies"}
 CORE = FOUNDATION | {"engine", "workloads", "model", "config"}
-MAY_USE = {
+MAY_USE: dict[str, set[str]] = {
     "base": set(),
     "platforms": {"base"},
     "traces": {"base"},

@@ -8,7 +8,7 @@
 /* The tasks that lack only one block. */
 typedef struct unlock {
     tl_chain tasks;
-    double flops;
+    int64_t nanoseconds; /* whole, so that equal gains compare equal */
 } unlock;
 
 typedef struct device_unlocks {
@@ -44,14 +44,14 @@ static void rank_block(device_unlocks *index, const tl_view *view, tl_block bloc
     unlock *const gain = &index->by_block.items[block];
     const tl_task_id first = tl_chain_front(&gain->tasks);
     if (first == TL_NONE) {
-        gain->flops = 0;
+        
         tl_heap_remove(&index->best_first, block);
         return;
     }
-    const double flops_per_byte = gain->flops / (double)view->block_bytes(view, block);
+    const double work_per_byte = (double)gain->nanoseconds / (double)view->block_bytes(view, block);
     const double priority = view->task(view, first)->priority;
     tl_heap_set(&index->best_first, block,
-                (tl_key){tl_sortable(-flops_per_byte), tl_sortable(-priority)});
+                (tl_key){tl_sortable(-work_per_byte), tl_sortable(-priority)});
 }
 
 static void on_move(tl_locality *locality, const tl_view *view, int32_t device, tl_task_id id,
@@ -72,7 +72,7 @@ static void on_move(tl_locality *locality, const tl_view *view, int32_t device, 
         tl_chain_append(&gain->tasks, &index->links, id);
     else
         tl_chain_remove(&gain->tasks, &index->links, id);
-    gain->flops += to == 1 ? task->flops : -task->flops;
+    gain->nanoseconds += (to == 1 ? 1 : -1) * (int64_t)(1e9 * view->run_seconds(view, id, device));
     rank_block(index, view, block);
 }
 
