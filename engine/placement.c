@@ -119,11 +119,12 @@ tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id id, bool 
 
 static bool prefetch_task(tl_engine *engine, int32_t device, const tl_task *task)
 {
-    /* A victim needed soon after would be loaded twice, where waiting might have found a better one.
-     * Without a plan there is no telling, so only free room is used. */
+    /* A victim needed soon after would be loaded twice, where waiting might have found a better
+     * one. Without a plan there is no telling, so only free room is used. */
     const uint64_t reach = engine->program->graph->reach(engine->graph);
-const uint64_t soon = reach < (UINT64_MAX - task->key) / 2 ? task->key + 2 * reach : UINT64_MAX - 1;
-const eviction_limit limit = {!tl_follows_plan(engine), true, soon};
+    const uint64_t soon =
+        reach < (UINT64_MAX - task->key) / 2 ? task->key + 2 * reach : UINT64_MAX - 1;
+    const eviction_limit limit = {!tl_follows_plan(engine), true, soon};
     for (int32_t index = 0; index < task->operand_count; index++) {
         const tl_operand operand = task->operands[index];
         if (operand.access == TL_OVERWRITE || tl_slots_of(engine, operand.block)[device] != TL_NONE)

@@ -1,5 +1,6 @@
 /* After Gonthier, Marchal and Thibault's DARTS: run what needs no load; else load the block that
- * unlocks the most ready work per byte; else take the most urgent task two loads away, or any. */
+ * unlocks the most ready tasks per byte; else take the most urgent task two loads away, or any.
+ * Tasks are counted, not weighed by their time, as that comes nearer to StarPU's volumes. */
 #include "base/heap.h"
 #include "policies/locality.h"
 
@@ -8,7 +9,7 @@
 /* The tasks that lack only one block. */
 typedef struct unlock {
     tl_chain tasks;
-    int64_t nanoseconds; /* whole, so that equal gains compare equal */
+    int32_t count;
 } unlock;
 
 typedef struct device_unlocks {
@@ -44,14 +45,14 @@ static void rank_block(device_unlocks *index, const tl_view *view, tl_block bloc
     unlock *const gain = &index->by_block.items[block];
     const tl_task_id first = tl_chain_front(&gain->tasks);
     if (first == TL_NONE) {
-        
+
         tl_heap_remove(&index->best_first, block);
         return;
     }
-    const double work_per_byte = (double)gain->nanoseconds / (double)view->block_bytes(view, block);
+    const double tasks_per_byte = gain->count / (double)view->block_bytes(view, block);
     const double priority = view->task(view, first)->priority;
     tl_heap_set(&index->best_first, block,
-                (tl_key){tl_sortable(-work_per_byte), tl_sortable(-priority)});
+                (tl_key){tl_sortable(-tasks_per_byte), tl_sortable(-priority)});
 }
 
 static void on_move(tl_locality *locality, const tl_view *view, int32_t device, tl_task_id id,
@@ -60,10 +61,9 @@ static void on_move(tl_locality *locality, const tl_view *view, int32_t device, 
     if (from != 1 && to != 1)
         return;
     device_unlocks *const index = &((darts *)locality)->devices[device];
-    const tl_task *const task = view->task(view, id);
     if (to == 1) {
         TL_RESERVE(index->lacking, id + 1);
-        index->lacking.items[id] = only_missing_block(view, device, task);
+        index->lacking.items[id] = only_missing_block(view, device, view->task(view, id));
     }
     const tl_block block = index->lacking.items[id];
     TL_RESERVE(index->by_block, block + 1);
@@ -72,7 +72,7 @@ static void on_move(tl_locality *locality, const tl_view *view, int32_t device, 
         tl_chain_append(&gain->tasks, &index->links, id);
     else
         tl_chain_remove(&gain->tasks, &index->links, id);
-    gain->nanoseconds += (to == 1 ? 1 : -1) * (int64_t)(1e9 * view->run_seconds(view, id, device));
+    gain->count += to == 1 ? 1 : -1;
     rank_block(index, view, block);
 }
 
@@ -144,7 +144,7 @@ static tl_task_id choose(void *state, const tl_view *view, int32_t worker)
 
 const tl_select_policy tl_select_darts = {
     .info = {.name = "darts",
-             .summary = "load the block that unlocks the most ready work per byte"},
+             .summary = "load the block that unlocks the most ready tasks per byte"},
     .create = create,
     .destroy = destroy,
     .add = add,
