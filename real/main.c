@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #define TL_ENTRY(name) extern const tl_executor_command tl_executor_##name;
@@ -70,7 +69,6 @@ int main(int argc, char **argv)
 {
     tl_process_start();
     leave_the_message_to_another();
-    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM); /* a rank never outlives its launcher */
 
     const tl_executor_command *const command = argc >= 3 ? find_command(argv[2]) : NULL;
     if (!command) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "real/leak_check.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,7 +40,9 @@ bool tl_team_join(bool with_mpi, tl_team *team, tl_error *error)
     if (!with_mpi)
         return true;
     int provided = 0;
+    tl_leak_check_pause();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    tl_leak_check_resume();
     MPI_Comm_size(MPI_COMM_WORLD, &team->size);
     if (team->size > 1)
         group_by_host(team);
@@ -56,6 +59,7 @@ void tl_team_leave(tl_team *team)
         MPI_Comm_free(&team->all);
         MPI_Comm_free(&team->host);
     }
+    tl_leak_check_now();
     int started = 0;
     MPI_Initialized(&started);
     if (started)

@@ -43,6 +43,5 @@ bool tl_gpu_reserve_workspace(tl_gpu *gpu, size_t bytes, tl_error *error)
         return false;
     gpu->workspace = NULL;
     gpu->workspace_bytes = bytes > sizeof(double) ? bytes : sizeof(double);
-    return tl_cuda_ok(cudaMalloc(&gpu->workspace, gpu->workspace_bytes),
-                      "cudaMalloc of a kernel's workspace", error);
+    return tl_cuda_ok(cudaMalloc(&gpu->workspace, gpu->workspace_bytes), "cudaMalloc", error);
 }
