@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "config/strategy.h"
 #include "model/machine.h"
+#include "traces/summary.h"
 
 #include <math.h>
 
@@ -11,6 +12,10 @@ static const double budget_tasks = 1e6;
 
 /* Among candidates this close to the fastest, the one that moves the fewest bytes wins. */
 static const double time_tolerance = 0.005;
+
+/* The search is not worth making if the first is as close to the bound on time, and within this
+ * factor of the bound on bytes. */
+static const double good_enough_bytes = 1.2;
 
 static bool is_overridden(const tl_settings *settings)
 {
@@ -40,6 +45,17 @@ static size_t best_of(const tl_totals *results, size_t count)
     return best;
 }
 
+static bool is_near_both_bounds(const tl_run *run, const tl_totals *totals)
+{
+    json_t *const summary = tl_summary_create();
+    run->workload->summarise(run->problem, &run->setup, totals, summary);
+    const double seconds = json_number_value(json_object_get(summary, "bound_seconds"));
+    const double bytes = json_number_value(json_object_get(summary, "bound_pcie_bytes"));
+    json_decref(summary);
+    return totals->seconds <= seconds * (1 + time_tolerance) &&
+           (double)(totals->h2d_bytes + totals->d2h_bytes) <= bytes * good_enough_bytes;
+}
+
 bool tl_apply_auto(tl_run *run, tl_error *error)
 {
     tl_strategy candidates[TL_MAX_CANDIDATES];
@@ -52,9 +68,12 @@ bool tl_apply_auto(tl_run *run, tl_error *error)
     const tl_model_run rehearsal = {&run->setup, &run->program, run->workload,
                                     &tl_equal_share_fabric, .noisy = false};
     tl_totals results[TL_MAX_CANDIDATES];
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < count; index++) {
         if (!tl_apply_strategy(run, &candidates[index], error) ||
             !tl_model_play(&rehearsal, &results[index], error))
             return false;
+        if (index == 0 && is_near_both_bounds(run, &results[0]))
+            return true;
+    }
     return tl_apply_strategy(run, &candidates[best_of(results, count)], error);
 }

@@ -18,7 +18,7 @@ static const tl_strategy strategies[] = {
      NULL},
     {"byij", "data-driven, along columns and rows", "dataflow", "byij", "lru", "gpu", 4, NULL},
     {"panel", "out of core by column panels", "panel", "fifo", "furthest", "affinity", 4,
-     "margin=1e18"},
+     "cpu-role=0"},
     {"dmdas", "after StarPU's dmdas", "dataflow", "critical", "lru", "dmda", 4, NULL},
     {"darts", "after StarPU's DARTS with LUF", "dataflow", "darts", "luf", "eager", 4, NULL},
     {"blocked", "a left-looking plan by blocks, with next-use eviction", "dataflow", "blocked",

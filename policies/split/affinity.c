@@ -8,16 +8,24 @@
 #include <stdlib.h>
 
 enum {
+    CPU_ROLE,
     OFFLOAD,
     MARGIN
 };
+enum {
+    IDLE,
+    UPDATES_ON_HOST,
+    ANY_UPDATE
+};
 
 static const tl_parameter declared[] = {
+    {"cpu-role", "CPU workers: 0 idle, 1 leave the devices' tiles to them, 2 update any tile",
+     ANY_UPDATE, IDLE, ANY_UPDATE},
     {"offload", "CPU workers get kernels sped up less than this share of the update's speed-up",
      0.5, 0, 1},
     {"margin",
      "a CPU worker takes a task only if the devices have this many times its length to do", 2, 0,
-     1e18},
+     1e6},
     {0},
 };
 
@@ -29,6 +37,7 @@ typedef struct backlog {
 
 typedef struct affinity {
     int32_t devices, grid_rows;
+    int32_t cpu_role; /* IDLE if there are none */
     double offload_speedup, margin;
     double device_share; /* the first device's part of their joint rate */
     int32_t *homes;      /* by round of the grid's rows; NULL if the workload is not tiled */
@@ -78,6 +87,7 @@ static void *create(const tl_view *view, const double *parameters)
     affinity *const self = tl_allocate(1, sizeof *self);
     self->devices = view->run->devices;
     self->grid_rows = view->run->grid.rows;
+    self->cpu_role = view->run->cpus > 0 ? (int32_t)parameters[CPU_ROLE] : IDLE;
     self->margin = parameters[MARGIN];
     self->offload_speedup =
         parameters[OFFLOAD] * view->worker_rate(view, 0) / view->worker_rate(view, self->devices);
@@ -122,19 +132,27 @@ static bool can_devices_wait(const affinity *self, double seconds)
     return self->margin * seconds <= chained;
 }
 
+static bool is_for_cpus(const affinity *self, const tl_view *view, tl_task_id task)
+{
+    const double on_device = view->run_seconds(view, task, 0);
+    const double on_cpu = view->run_seconds(view, task, self->devices);
+    const int32_t rounds = 1 + view->queue_length(view, cpu_queue(self)) / view->run->cpus;
+    if (rounds * on_cpu + view->transfer_seconds(view, task, self->devices) < on_device)
+        return true;
+    /* The result has to be copied back, which must cost less than the kernel that it saves. */
+    return on_cpu < self->offload_speedup * on_device && view->run->load_seconds < on_device &&
+           can_devices_wait(self, rounds * on_cpu);
+}
+
 static int32_t route(void *state, const tl_view *view, tl_task_id id)
 {
     affinity *const self = state;
     const tl_task *const task = view->task(view, id);
-    if (view->run->cpus > 0) {
-        const double cpu_seconds = view->run_seconds(view, id, self->devices);
-        const double waiting = (double)view->queue_length(view, cpu_queue(self)) / view->run->cpus;
-        const bool offloaded =
-            cpu_seconds < self->offload_speedup * view->run_seconds(view, id, 0) &&
-            can_devices_wait(self, (1 + waiting) * cpu_seconds);
+    if (self->cpu_role != IDLE) {
+        const bool for_cpus = is_for_cpus(self, view, id);
         self->newest_step = (int32_t)tl_max(self->newest_step, task->step);
         count_backlog(self, view, id, +1);
-        if (offloaded)
+        if (for_cpus)
             return cpu_queue(self);
     }
     const int32_t home = device_of_tile(self, task->row, task->column);
@@ -148,8 +166,9 @@ static int32_t route(void *state, const tl_view *view, tl_task_id id)
 
 static void on_chosen(void *state, const tl_view *view, tl_task_id task, int32_t worker)
 {
-    if (view->run->cpus > 0)
-        count_backlog(state, view, task, -1);
+    affinity *const self = state;
+    if (self->cpu_role != IDLE)
+        count_backlog(self, view, task, -1);
 }
 
 static bool is_earlier(const tl_view *view, tl_task_id a, tl_task_id b)
@@ -157,21 +176,33 @@ static bool is_earlier(const tl_view *view, tl_task_id a, tl_task_id b)
     return a != TL_NONE && (b == TL_NONE || view->task(view, a)->key < view->task(view, b)->key);
 }
 
-static tl_pick pick_for_cpu(const affinity *self, const tl_view *view, int32_t worker)
+/* Among one queue of each device, starting at `first_queue`. */
+static tl_pick least_urgent(const affinity *self, const tl_view *view, int32_t worker,
+                            int32_t first_queue)
 {
-    if (view->queue_length(view, cpu_queue(self)) > 0)
-        return (tl_pick){.queue = cpu_queue(self)};
     tl_pick pick = {TL_NONE, .least_urgent = true};
     tl_task_id latest = TL_NONE;
-    for (int32_t device = 0; device < self->devices; device++) {
-        const tl_task_id task = view->peek(view, host_queue(self, device), worker, true);
+    for (int32_t queue = first_queue; queue < first_queue + self->devices; queue++) {
+        const tl_task_id task = view->peek(view, queue, worker, true);
         if (task != TL_NONE && (latest == TL_NONE || is_earlier(view, latest, task)) &&
             can_devices_wait(self, view->run_seconds(view, task, worker))) {
             latest = task;
-            pick.queue = host_queue(self, device);
+            pick.queue = queue;
         }
     }
     return pick;
+}
+
+static tl_pick pick_for_cpu(const affinity *self, const tl_view *view, int32_t worker)
+{
+    if (self->cpu_role == IDLE)
+        return (tl_pick){.queue = TL_NONE};
+    if (view->queue_length(view, cpu_queue(self)) > 0)
+        return (tl_pick){.queue = cpu_queue(self)};
+    const tl_pick on_host = least_urgent(self, view, worker, host_queue(self, 0));
+    return on_host.queue != TL_NONE || self->cpu_role < ANY_UPDATE
+               ? on_host
+               : least_urgent(self, view, worker, 0);
 }
 
 static tl_pick pick(void *state, const tl_view *view, int32_t worker)
@@ -185,13 +216,19 @@ static tl_pick pick(void *state, const tl_view *view, int32_t worker)
     return (tl_pick){.queue = host_first ? from_host : worker};
 }
 
-/* Whether the thief, copies included, would be done before the queue's own device had caught up. */
+/* Whether the thief, copies included, would be done before the queue's own workers had caught up.
+ */
 static bool is_worth_stealing(const affinity *self, const tl_view *view, int32_t thief,
                               int32_t queue, tl_task_id task)
 {
     const int32_t victim = device_of_queue(self, view, queue);
-    if (victim == TL_NONE || victim == thief)
-        return victim == TL_NONE;
+    if (victim == TL_NONE) {
+        const int32_t rounds = 1 + view->queue_length(view, queue) / view->run->cpus;
+        return view->run_seconds(view, task, thief) <
+               rounds * view->run_seconds(view, task, self->devices);
+    }
+    if (victim == thief)
+        return false;
     const int32_t in_line = view->queue_length(view, queue) + view->window_length(view, victim);
     return view->transfer_seconds(view, task, thief) + view->run_seconds(view, task, thief) <
            view->transfer_seconds(view, task, victim) +
