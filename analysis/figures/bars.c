@@ -11,7 +11,8 @@
 enum {
     MOST_BARS = 500,
     BAR_PITCH = 20,
-    PANEL_WIDTH = 520,
+    PANEL_WIDTH = 480,
+ VALUE_WIDTH = 54, /* of the column of figures after the panel */
 };
 
 static const double half_height = 0.36; /* of a bar, in pitches */
@@ -45,10 +46,10 @@ static void add_bar(tl_canvas *canvas, layout *bars, size_t index)
     bars->has_range |= cell->high > cell->low;
     tl_canvas_text(canvas, bars->box.left - 8, pixel_of(bars), TL_TEXT_RIGHT,
                    tl_group_label(bars->chart, &bars->bars, bars->bars.of_cell[index]).text);
-    fprintf(canvas->data, "%g %.9g %.9g %.9g %.9g %.9g %u %u %d %s # %s\n", bars->pitches,
+    tl_canvas_text(canvas, bars->box.left + bars->box.width + VALUE_WIDTH, pixel_of(bars), TL_TEXT_RIGHT, tl_short_number(cell->value / divisor).text);
+ fprintf(canvas->data, "%g %.9g %.9g %.9g %.9g %.9g %u %u %d # %s\n", bars->pitches,
             cell->value / divisor, inward / divisor, cell->bound / divisor, cell->low / divisor,
             cell->high / divisor, colour, tl_blend(colour, TL_WHITE, pale_share), outlined,
-            tl_short_number(cell->value / divisor).text,
             tl_quote(tl_row_label(cell->row, bars->chart->keys).text).text);
 }
 
@@ -56,7 +57,7 @@ static void add_bars(tl_canvas *canvas, layout *bars)
 {
     tl_canvas_block(canvas,
                     "place, value, its part from host to device, bound, least, most, two colours, "
-                    "whether real, label");
+                    "whether real");
     for (size_t group = 0; group < bars->cases.count; group++) {
         if (json_array_size(bars->cases.keys) > 0) {
             bars->pitches += group == 0 ? 0.6 : 1.4;
@@ -76,7 +77,7 @@ static void add_bars(tl_canvas *canvas, layout *bars)
 
 static void add_legend(tl_canvas *canvas, const layout *bars)
 {
-    const int x = bars->box.left + bars->box.width + 2 * TL_MARGIN;
+    const int x = bars->box.left + bars->box.width + VALUE_WIDTH + 2 * TL_MARGIN;
     int y = bars->box.top + TL_LINE_HEIGHT / 2;
     if (bars->has_parts) {
         tl_canvas_legend(canvas, x, &y, (tl_mark){.colour = TL_GREY}, "host to device");
@@ -93,7 +94,7 @@ static void add_panel(tl_canvas *canvas, const layout *bars)
 {
     const double largest = tl_chart_largest(bars->chart) / bars->scale.divisor;
     tl_canvas_panel(canvas, bars->box);
-    tl_canvas_axis(canvas, "x", bars->scale.label, 0, 1.14 * largest);
+    tl_canvas_axis(canvas, "x", bars->scale.label, 0, 1.02 * largest);
     tl_canvas_axis(canvas, "y", "", bars->pitches, 0);
     fprintf(canvas->script, "unset ytics; set grid xtics linestyle 9; h = %g\n", half_height);
     static const char box[] = "with boxxyerror linecolor rgb variable fillstyle solid noborder";
@@ -110,12 +111,6 @@ static void add_panel(tl_canvas *canvas, const layout *bars)
         tl_canvas_plot(
             canvas,
             "DATA using 4:($1-0.5):(0):(1) with vectors nohead linewidth 2 linecolor rgb 'black'");
-    /* A figure stands after its bar, or after the bound if that would cross it. */
-    tl_canvas_plot(
-        canvas,
-        "DATA using (valid(4) && $4 > $6 && $4 < $6 + %.9g ? $4 : $6):1:(stringcolumn(10)) "
-        "with labels left offset 0.6,0",
-        0.13 * largest);
     tl_canvas_end_panel(canvas);
 }
 

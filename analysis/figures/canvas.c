@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 enum {
     SAMPLE_WIDTH = 30,    /* of a legend's mark */
     SUBTITLE_WIDTH = 760, /* beyond which it takes another line */
-    ROOM_BELOW_PANEL = 40,
+    X_LABEL_DEPTH = 42, /* below its panel */
 };
 
 static bool continues_a_character(char byte)
@@ -60,7 +61,7 @@ static FILE *open_text(char **text, size_t *bytes)
 
 void tl_canvas_begin(tl_canvas *canvas)
 {
-    *canvas = (tl_canvas){0};
+    *canvas = (tl_canvas){.y_room = TL_Y_ROOM};
     canvas->script = open_text(&canvas->script_text, &canvas->script_bytes);
     canvas->data = open_text(&canvas->data_text, &canvas->data_bytes);
 }
@@ -86,13 +87,15 @@ void tl_canvas_text(tl_canvas *canvas, int x, int y, tl_text_style style, const 
     static const char *const clauses[] = {
         [TL_TEXT_LEFT] = "left",
         [TL_TEXT_RIGHT] = "right",
-        [TL_TEXT_BOLD] = "left font 'Sans:Bold,12'",
+        [TL_TEXT_CENTRED] = "center",
+[TL_TEXT_UPRIGHT] = "center rotate by 90",
+[TL_TEXT_BOLD] = "left font 'Sans:Bold,14'",
         [TL_TEXT_FAINT] = "left textcolor rgb '#555555'",
     };
     fprintf(canvas->script, "set label %s at screen X(%d),Y(%d) %s front\n", tl_quote(text).text, x,
             y, clauses[style]);
-    const int width = tl_text_width(text) * (style == TL_TEXT_BOLD ? 115 : 100) / 100;
-    reach(canvas, style == TL_TEXT_RIGHT ? x : x + width, y);
+    const int percent_to_the_right[] = {[TL_TEXT_LEFT] = 100, [TL_TEXT_CENTRED] = 50, [TL_TEXT_BOLD] = 135, [TL_TEXT_FAINT] = 100};
+    reach(canvas, x + tl_text_width(text) * percent_to_the_right[style] / 100, y);
 }
 
 int tl_canvas_heading(tl_canvas *canvas, const char *title, const char *subtitle)
@@ -123,11 +126,10 @@ void tl_canvas_legend(tl_canvas *canvas, int x, int *y, tl_mark mark, const char
                 "set object rectangle from screen X(%d),Y(%d) to screen X(%d),Y(%d) fillcolor rgb "
                 "'#%06x' fillstyle solid noborder\n",
                 x, *y - 6, x + SAMPLE_WIDTH, *y + 6, mark.colour);
-    if (mark.dash)
-        fprintf(script,
+    /* The SVG driver notices new dashes only together with a new width. */
+ if (mark.dash) fprintf(script,
                 "set arrow from screen X(%d),Y(%d) to screen X(%d),Y(%d) nohead linecolor rgb "
-                "'#%06x' dashtype %d linewidth 1.8\n",
-                x, *y, x + SAMPLE_WIDTH, *y, mark.colour, mark.dash);
+                "'#%06x' dashtype %d linewidth 1.8%d\n", x, *y, x + SAMPLE_WIDTH, *y, mark.colour, mark.dash, mark.dash);
     if (mark.point)
         fprintf(
             script,
@@ -149,11 +151,24 @@ void tl_canvas_panel(tl_canvas *canvas, tl_box box)
             "set lmargin at screen X(%d); set rmargin at screen X(%d)\n"
             "set tmargin at screen Y(%d); set bmargin at screen Y(%d)\n",
             box.left, box.left + box.width, box.top, box.top + box.height);
-    reach(canvas, box.left + box.width + TL_MARGIN, box.top + box.height + ROOM_BELOW_PANEL);
+    canvas->box = box;
+ reach(canvas, box.left + box.width + TL_MARGIN, box.top + box.height + X_LABEL_DEPTH);
+}
+
+/* Where gnuplot would put them differs from one format to the next. */
+static void label_axes(tl_canvas *canvas)
+{
+    const tl_box box = canvas->box;
+    if (*canvas->x_label)
+        tl_canvas_text(canvas, box.left + box.width / 2, box.top + box.height + X_LABEL_DEPTH, TL_TEXT_CENTRED, canvas->x_label);
+    if (*canvas->y_label)
+        tl_canvas_text(canvas, box.left - canvas->y_room + TL_LINE_HEIGHT, box.top + box.height / 2, TL_TEXT_UPRIGHT, canvas->y_label);
 }
 
 void tl_canvas_plot(tl_canvas *canvas, const char *format, ...)
 {
+    if (canvas->elements == 0)
+        label_axes(canvas);
     fputs(canvas->elements++ ? ", \\\n     " : "plot ", canvas->script);
     va_list arguments;
     va_start(arguments, format);
@@ -171,8 +186,16 @@ void tl_canvas_end_panel(tl_canvas *canvas)
 
 void tl_canvas_axis(tl_canvas *canvas, const char *axis, const char *label, double low, double high)
 {
-    fprintf(canvas->script, "set %slabel %s\nset %srange [%.9g:%.9g]\n", axis, tl_quote(label).text,
-            axis, low, high == low ? low + 1 : high);
+    snprintf(*axis == 'x' ? canvas->x_label : canvas->y_label, sizeof canvas->x_label, "%s", label);
+    fprintf(canvas->script, "set %srange [%.9g:%.9g]\n", axis, low, high == low ? low + 1 : high);
+}
+
+void tl_canvas_few_tics(tl_canvas *canvas, const char *axis, double span, double least_step)
+{
+    const double step = fmax(span > 0 ? span / 5 : 1, least_step);
+    const double power = pow(10, floor(log10(step)));
+    const double digit = step <= power ? 1 : step <= 2 * power ? 2 : step <= 5 * power ? 5 : 10;
+    fprintf(canvas->script, "set %stics %g\n", axis, digit * power);
 }
 
 tl_quoted tl_mark_clause(tl_mark mark)

@@ -12,7 +12,12 @@
 enum {
     TL_LINE_HEIGHT = 18,
     TL_MARGIN = 14,
+    TL_Y_ROOM = 84, /* left of a panel, for numbers and a label */
 };
+
+typedef struct tl_box {
+    int left, top, width, height;
+} tl_box;
 
 typedef struct tl_canvas {
     FILE *script; /* DATA names the data file there */
@@ -20,17 +25,19 @@ typedef struct tl_canvas {
     char *script_text, *data_text;
     size_t script_bytes, data_bytes;
     int width, height;
-    int blocks;   /* of data, so far */
-    int elements; /* in the plot command so far */
+    int blocks; /* of data, so far */
+    /* Of the panel in hand: */
+    tl_box box;
+    char x_label[160], y_label[160];
+    int y_room;   /* from its left edge to the far side of its y label; TL_Y_ROOM at first */
+    int elements; /* in its plot command so far */
 } tl_canvas;
-
-typedef struct tl_box {
-    int left, top, width, height;
-} tl_box;
 
 typedef enum tl_text_style {
     TL_TEXT_LEFT,
     TL_TEXT_RIGHT,
+ TL_TEXT_CENTRED,
+ TL_TEXT_UPRIGHT, /* turned to read upwards, and centred */
     TL_TEXT_BOLD,
     TL_TEXT_FAINT,
 } tl_text_style;
@@ -70,9 +77,12 @@ void tl_canvas_panel(tl_canvas *canvas, tl_box box);
 void tl_canvas_plot(tl_canvas *canvas, const char *format, ...) TL_PRINTF(2);
 void tl_canvas_end_panel(tl_canvas *canvas);
 
-/* `axis` is "x", "y" or "cb". */
+/* `axis` is "x" or "y". */
 void tl_canvas_axis(tl_canvas *canvas, const char *axis, const char *label, double low,
                     double high);
+
+/* Round steps, at most about five over `span`, and none finer than `least_step`. Also for "cb". */
+void tl_canvas_few_tics(tl_canvas *canvas, const char *axis, double span, double least_step);
 
 /* How to draw with this mark, for a plot element: "with lines linecolor ...". */
 tl_quoted tl_mark_clause(tl_mark mark);

@@ -64,12 +64,19 @@ typedef struct strip {
     double painted_until;
 } strip;
 
+/* One past the last if it has no fixed colour. */
+static size_t fixed_place(const char *activity)
+{
+    size_t i = 0;
+    while (i < TL_COUNT_OF(fixed_colours) && strcmp(fixed_colours[i].name, activity) != 0)
+        i++;
+    return i;
+}
+
 static tl_colour colour_of(gantt *chart, const char *activity)
 {
     if (!json_object_get(chart->colours, activity)) {
-        size_t i = 0;
-        while (i < TL_COUNT_OF(fixed_colours) && strcmp(fixed_colours[i].name, activity) != 0)
-            i++;
+        const size_t i = fixed_place(activity);
         const tl_colour colour =
             i < TL_COUNT_OF(fixed_colours)
                 ? fixed_colours[i].colour
@@ -236,26 +243,35 @@ static tl_box add_labels(const gantt *chart, const tl_trace_set *set)
         const row *const each = &chart->rows.items[i];
         const int y = box.top + (int)(each->middle * ROW_PITCH);
         if (each->is_heading)
-            tl_canvas_text(set->canvas, box.left + 6, y, TL_TEXT_BOLD,
+            tl_canvas_text(set->canvas, box.left + 6, y, TL_TEXT_FAINT,
                            set->labels[each->trace].text);
         else
             tl_canvas_text(set->canvas, box.left - 8, y, TL_TEXT_RIGHT, each->label);
     }
-    int y = box.top + TL_LINE_HEIGHT / 2;
-    for (void *at = json_object_iter(chart->colours); at;
-         at = json_object_iter_next(chart->colours, at))
-        tl_canvas_legend(
-            set->canvas, box.left + box.width + 2 * TL_MARGIN, &y,
-            (tl_mark){.colour = (tl_colour)json_integer_value(json_object_iter_value(at))},
-            json_object_iter_key(at));
     return box;
+}
+
+/* The kernels, then the transfers. */
+static void add_legend(const gantt *chart, tl_canvas *canvas)
+{
+    const int x = canvas->box.left + canvas->box.width + 2 * TL_MARGIN;
+    int y = canvas->box.top + TL_LINE_HEIGHT / 2;
+    for (size_t turn = 0; turn <= TL_COUNT_OF(fixed_colours); turn++) {
+        const char *name = NULL;
+        json_t *colour = NULL;
+        json_object_foreach (chart->colours, name, colour) {
+            if ((fixed_place(name) + 1) % (TL_COUNT_OF(fixed_colours) + 1) == turn)
+                tl_canvas_legend(canvas, x, &y, (tl_mark){.colour = (tl_colour)json_integer_value(colour)}, name);
+        }
+    }
 }
 
 static void draw(const gantt *chart, const tl_trace_set *set)
 {
     tl_canvas *const canvas = set->canvas;
     tl_canvas_panel(canvas, add_labels(chart, set));
-    tl_trace_set_time_axis(set);
+    add_legend(chart, canvas);
+ tl_trace_set_time_axis(set);
     tl_canvas_axis(canvas, "y", "", chart->pitches + 0.4, 0);
     fprintf(canvas->script, "unset ytics; h = %g\n", half_height);
     for (size_t i = 0; i < set->count; i++)

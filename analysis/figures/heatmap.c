@@ -74,14 +74,15 @@ static void draw(tl_canvas *canvas, const tl_chart *chart, const side *x, const 
         .width = (int)tl_max(LEAST_PANEL_WIDTH, (int64_t)x->values.count *
                                                     tl_max(LEAST_CELL_WIDTH, x->label_width + 8)),
         .height = (int)tl_max(LEAST_PANEL_HEIGHT, (int64_t)y->values.count * LEAST_CELL_HEIGHT),
-        .left_room = y->label_width * 5 / 4 + 4 * TL_MARGIN,
+        .left_room = y->label_width + 3 * TL_MARGIN,
+.scale_label = scale.label, .scale_low = least, .scale_high = most,
     };
     for (size_t i = 0; i < cases->count; i++)
         panels.label_width =
             (int)tl_max(panels.label_width, tl_text_width(tl_group_label(chart, cases, i).text));
     add_side(canvas, chart, "x", x);
     add_side(canvas, chart, "y", y);
-    tl_canvas_axis(canvas, "cb", scale.label, least, most);
+    tl_canvas_few_tics(canvas, "cb", most - least, 1e-4 * most);
     fputs("unset border\n", canvas->script);
     for (size_t panel = 0; panel < cases->count; panel++) {
         const int block = tl_canvas_block(canvas, "column, row, value, label, its colour");

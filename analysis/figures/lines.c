@@ -7,7 +7,7 @@
 enum {
     MOST_SERIES = 100,
     MOST_OWN_TICS = 16,
-    PANEL_LEFT = 84,
+    
     PANEL_WIDTH = 520,
     PANEL_HEIGHT = 340,
 };
@@ -54,7 +54,7 @@ static bool lay_out(tl_canvas *canvas, const tl_chart *chart, const char *x_key,
         .marks = tl_chart_marks(chart, x_key),
         .points = tl_allocate(chart->cells.count, sizeof(point)),
         .y_scale = tl_chart_scale(chart),
-        .box = {PANEL_LEFT, top, PANEL_WIDTH, PANEL_HEIGHT},
+        .box = {TL_Y_ROOM, top, PANEL_WIDTH, PANEL_HEIGHT},
         .legend_y = top + TL_LINE_HEIGHT / 2,
     };
     for (size_t i = 0; i < chart->cells.count; i++) {
@@ -265,7 +265,11 @@ static void draw_tradeoff(tl_canvas *canvas, layout *lines)
     if (lines->has_bound)
         add_legend(canvas, lines, corner_mark, "both lower bounds");
     tl_canvas_panel(canvas, lines->box);
-    tl_canvas_axis(canvas, "x", x_scale.label, 0, 1.06 * longest / x_scale.divisor);
+    double shortest = longest;
+    for (size_t i = 0; i < chart->cells.count; i++)
+        shortest = fmin(shortest, fmin(chart->cells.items[i].seconds, chart->cells.items[i].bound_seconds));
+    const double pad = 0.06 * fmax(longest - shortest, 0.1 * longest);
+    tl_canvas_axis(canvas, "x", x_scale.label, fmax(0, shortest - pad) / x_scale.divisor, (longest + pad) / x_scale.divisor);
     add_y_axis(canvas, lines, tl_chart_largest(chart) / lines->y_scale.divisor, false);
     if (lines->has_bound)
         tl_canvas_plot(canvas, "DATA using 6:5 %s", tl_mark_clause(corner_mark).text);

@@ -51,7 +51,7 @@ static char *whole_script(const tl_canvas *canvas, const char *path, const char 
         "set terminal %s font 'Sans,12' noenhanced background '#ffffff'\n"
         "if (!exists('to_standard_output')) { set output %s }\n"
         "set border 3 linecolor rgb '#444444'; set tics nomirror out scale 0.6; unset key\n"
-        "set style line 9 linecolor rgb '#e4e4e4'; set format '%%.7g'\n"
+        "set style line 9 linecolor rgb '#e4e4e4'; set format '%%.7g'; set xtics offset 0,0.3\n"
         "set multiplot\n%sunset multiplot\n",
         canvas->width, canvas->height, tl_quote(data).text, terminal_for(path),
         tl_quote(figure).text, canvas->script_text);

@@ -8,7 +8,7 @@
 
 enum {
     MOST_POINTS = 2000, /* of one line */
-    PANEL_LEFT = 84,
+    
     PANEL_WIDTH = 520,
     PANEL_HEIGHT = 340,
 };
@@ -66,7 +66,7 @@ bool tl_draw_residual(tl_canvas *canvas, const tl_figure *figure, const char *co
     tl_trace_set set = {.canvas = canvas, .figure = figure};
     if (!tl_trace_set_read(&set, paths, add_trace, &range, error))
         return false;
-    const tl_box box = {PANEL_LEFT, tl_canvas_heading(canvas, figure->title, set.subtitle.text),
+    const tl_box box = {TL_Y_ROOM, tl_canvas_heading(canvas, figure->title, set.subtitle.text),
                         PANEL_WIDTH, PANEL_HEIGHT};
     tl_trace_set_legend(&set, box);
     tl_canvas_panel(canvas, box);

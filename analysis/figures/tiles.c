@@ -90,25 +90,13 @@ static bool add_trace(void *context, const tl_trace_set *set, const tl_trace *tr
     return true;
 }
 
-/* Whole numbers, and at most about five of them. */
-static void set_tics(tl_canvas *canvas, const char *axis, double count)
-{
-    const double power = pow(10, floor(log10(fmax(1, count / 5))));
-    const double share = count / 5 / power;
-    fprintf(canvas->script, "set %stics %.0f\n", axis,
-            power * (share <= 1   ? 1
-                     : share <= 2 ? 2
-                     : share <= 5 ? 5
-                                  : 10));
-}
-
 static void draw_map(const tl_trace_set *set, const map *size, size_t index)
 {
     tl_canvas *const canvas = set->canvas;
     tl_canvas_axis(canvas, "x", "tile column", -0.5, size->cell_columns * size->tiles_a_side - 0.5);
     tl_canvas_axis(canvas, "y", "tile row", size->cell_rows * size->tiles_a_side - 0.5, -0.5);
-    set_tics(canvas, "x", size->columns);
-    set_tics(canvas, "y", size->rows);
+    tl_canvas_few_tics(canvas, "x", size->columns, 1);
+    tl_canvas_few_tics(canvas, "y", size->rows, 1);
     if (size->cell_rows * size->cell_columns <= MOST_BOXES / (int)set->count ||
         size->cell_rows < 2 || size->cell_columns < 2)
         tl_canvas_plot(canvas,
@@ -128,13 +116,11 @@ bool tl_draw_tiles(tl_canvas *canvas, const tl_figure *figure, const char *const
     if (!tl_trace_set_read(&set, paths, add_trace, &all, error))
         return false;
     const int side = set.count <= 2 ? LARGE_PANEL : SMALL_PANEL;
-    tl_panels panels = {set.count, tl_canvas_heading(canvas, figure->title, set.subtitle.text),
-                        side,      side,
-                        LEFT_ROOM, 0};
+    tl_panels panels = {.count = set.count, .top = tl_canvas_heading(canvas, figure->title, set.subtitle.text), .width = side, .height = side,
+ .left_room = LEFT_ROOM, .scale_label = "loads", .scale_high = all.most_loads,};
     for (size_t i = 0; i < set.count; i++)
         panels.label_width = (int)tl_max(panels.label_width, tl_text_width(set.labels[i].text));
-    tl_canvas_axis(canvas, "cb", "loads", 0, all.most_loads);
-    set_tics(canvas, "cb", all.most_loads);
+    tl_canvas_few_tics(canvas, "cb", all.most_loads, 1);
     for (size_t i = 0; i < set.count; i++) {
         tl_panels_begin(canvas, &panels, i, set.count > 1 ? set.labels[i].text : "");
         draw_map(&set, &all.each[i], i);

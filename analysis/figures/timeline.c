@@ -7,7 +7,7 @@
 
 enum {
     BINS = 120,
-    PANEL_LEFT = 84,
+    
     PANEL_WIDTH = 620,
     PANEL_HEIGHT = 150,
     PANEL_GAP = 22,
@@ -92,22 +92,21 @@ bool tl_draw_timeline(tl_canvas *canvas, const tl_figure *figure, const char *co
     const tl_scale scales[QUANTITIES] = {
         tl_scale_for("gflops", TL_UNIT_NONE, largest[WORK]),
         tl_scale_for("PCIe rate", TL_UNIT_BYTES_PER_SECOND, largest[PCIE]),
-        tl_scale_for("mean memory", TL_UNIT_BYTES, largest[MEMORY]),
+        tl_scale_for("device memory", TL_UNIT_BYTES, largest[MEMORY]),
     };
     const int panels = largest[MEMORY] > 0 ? QUANTITIES : 1;
-    tl_box box = {PANEL_LEFT, tl_canvas_heading(canvas, figure->title, set.subtitle.text),
+    tl_box box = {TL_Y_ROOM, tl_canvas_heading(canvas, figure->title, set.subtitle.text),
                   PANEL_WIDTH, PANEL_HEIGHT};
     tl_trace_set_legend(&set, box);
     for (int q = 0; q < panels; q++, box.top += PANEL_HEIGHT + PANEL_GAP) {
         tl_canvas_panel(canvas, box);
         tl_trace_set_time_axis(&set);
-        fputs(q + 1 < panels ? "unset xlabel; set format x ''\n" : "set format x '%.7g'\n",
-              canvas->script);
-        tl_canvas_axis(canvas, "y", "", 0, 1.08 * largest[q] / scales[q].divisor);
-        fprintf(canvas->script,
-                "set grid xtics ytics linestyle 9\nset label %s at screen X(%d),Y(%d) center "
-                "rotate by 90\n",
-                tl_quote(scales[q].label).text, TL_MARGIN + 4, box.top + box.height / 2);
+        if (q + 1 < panels)
+            canvas->x_label[0] = '\0';
+        fprintf(canvas->script, "set grid xtics ytics linestyle 9; set format x '%s'\n", q + 1 < panels ? "" : "%.7g");
+        const double top = 1.08 * largest[q] / scales[q].divisor;
+        tl_canvas_axis(canvas, "y", scales[q].label, 0, top);
+        tl_canvas_few_tics(canvas, "y", top, 0);
         for (size_t i = 0; i < set.count; i++)
             tl_canvas_plot(canvas, "DATA index %zu using (T($1)):($%d / %e) %s", i, q + 2,
                            scales[q].divisor, tl_mark_clause(set.marks[i]).text);

@@ -114,8 +114,7 @@ static void print_time(const tl_analysis *analysis, const tl_worker_time *time, 
 {
     if (time->workers == 0)
         return;
-    fprintf(stream, "\nTime of %s%lld %s%s\n", time->workers > 1 ? "each, on average, of " : "",
-            (long long)time->workers, noun, time->workers > 1 ? "s" : "");
+    fprintf(stream, "\nTime of the average %s (of %lld)\n", noun, (long long)time->workers);
     for (int cause = 0; cause < TL_CAUSES; cause++) {
         const double seconds = time->seconds[cause] / (double)time->workers;
         fprintf(stream, "  %-30s %10s %6.1f%%\n", causes[cause].name,
