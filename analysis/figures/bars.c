@@ -12,7 +12,7 @@ enum {
     MOST_BARS = 500,
     BAR_PITCH = 20,
     PANEL_WIDTH = 480,
- VALUE_WIDTH = 54, /* of the column of figures after the panel */
+    VALUE_WIDTH = 54, /* of the column of figures after the panel */
 };
 
 static const double half_height = 0.36; /* of a bar, in pitches */
@@ -36,7 +36,8 @@ static int pixel_of(const layout *bars)
 static void add_bar(tl_canvas *canvas, layout *bars, size_t index)
 {
     const tl_cell *const cell = &bars->chart->cells.items[index];
-    const tl_colour colour = bars->marks[index].colour;
+    /* Bars have labels, so where all are of one strategy they can keep its colour. */
+ const tl_colour colour = tl_keys_contain(bars->chart->keys, "strategy") ? bars->marks[index].colour : tl_palette(tl_strategy_place(tl_result_format(cell->row, "strategy").text));
     const double divisor = bars->scale.divisor;
     const bool outlined =
         bars->chart->has_both_engines && strcmp(tl_summary_text(cell->row, "engine"), "real") == 0;
@@ -46,8 +47,9 @@ static void add_bar(tl_canvas *canvas, layout *bars, size_t index)
     bars->has_range |= cell->high > cell->low;
     tl_canvas_text(canvas, bars->box.left - 8, pixel_of(bars), TL_TEXT_RIGHT,
                    tl_group_label(bars->chart, &bars->bars, bars->bars.of_cell[index]).text);
-    tl_canvas_text(canvas, bars->box.left + bars->box.width + VALUE_WIDTH, pixel_of(bars), TL_TEXT_RIGHT, tl_short_number(cell->value / divisor).text);
- fprintf(canvas->data, "%g %.9g %.9g %.9g %.9g %.9g %u %u %d # %s\n", bars->pitches,
+    tl_canvas_text(canvas, bars->box.left + bars->box.width + VALUE_WIDTH, pixel_of(bars),
+                   TL_TEXT_RIGHT, tl_short_number(cell->value / divisor).text);
+    fprintf(canvas->data, "%g %.9g %.9g %.9g %.9g %.9g %u %u %d # %s\n", bars->pitches,
             cell->value / divisor, inward / divisor, cell->bound / divisor, cell->low / divisor,
             cell->high / divisor, colour, tl_blend(colour, TL_WHITE, pale_share), outlined,
             tl_quote(tl_row_label(cell->row, bars->chart->keys).text).text);
@@ -102,8 +104,9 @@ static void add_panel(tl_canvas *canvas, const layout *bars)
     if (bars->has_parts)
         tl_canvas_plot(canvas, "DATA using 2:1:3:2:($1-h):($1+h):8 %s", box);
     if (bars->chart->has_both_engines)
-        tl_canvas_plot(canvas, "DATA using ($9 ? $2 : NaN):1:(0):2:($1-h):($1+h) with boxxyerror "
-                               "linecolor rgb 'black' linewidth 1.5 fillstyle empty");
+        tl_canvas_plot(canvas,
+                       "DATA using ($9 > 0 ? $2 : NaN):1:(0):2:($1-h):($1+h) with boxxyerror "
+                       "linecolor rgb 'black' linewidth 1.5 fillstyle empty");
     if (bars->has_range)
         tl_canvas_plot(canvas,
                        "DATA using 2:1:5:6 with xerrorbars pointtype -1 linecolor rgb 'black'");

@@ -10,7 +10,7 @@
 enum {
     SAMPLE_WIDTH = 30,    /* of a legend's mark */
     SUBTITLE_WIDTH = 760, /* beyond which it takes another line */
-    X_LABEL_DEPTH = 42, /* below its panel */
+    X_LABEL_DEPTH = 42,   /* below its panel */
 };
 
 static bool continues_a_character(char byte)
@@ -18,19 +18,21 @@ static bool continues_a_character(char byte)
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-/* Within single quotes gnuplot expands nothing, not even backticks; a quote is doubled. */
+/* Within single quotes gnuplot expands nothing, not even backticks. It misreads some doubled
+ * quotes, so a quote is joined on as a string of its own. */
 tl_quoted tl_quote(const char *text)
 {
+    static const char joined_quote[] = "'.\"'\".'";
     tl_quoted quoted = {"'"};
-    size_t length = 1;
-    for (; *text && (length + 8 < sizeof quoted.text ||
-                     (continues_a_character(*text) && length + 3 < sizeof quoted.text));
-         text++) {
+    char *at = quoted.text + 1;
+    const char *const last = quoted.text + sizeof quoted.text - 2;
+    for (; *text && at + (continues_a_character(*text) ? 1 : sizeof joined_quote) < last; text++) {
         if (*text == '\'')
-            quoted.text[length++] = '\'';
-        quoted.text[length++] = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+            at = stpcpy(at, joined_quote);
+        else
+            *at++ = (char)((unsigned char)*text < ' ' ? ' ' : *text);
     }
-    quoted.text[length] = '\'';
+    *at = '\'';
     return quoted;
 }
 
@@ -88,13 +90,14 @@ void tl_canvas_text(tl_canvas *canvas, int x, int y, tl_text_style style, const 
         [TL_TEXT_LEFT] = "left",
         [TL_TEXT_RIGHT] = "right",
         [TL_TEXT_CENTRED] = "center",
-[TL_TEXT_UPRIGHT] = "center rotate by 90",
-[TL_TEXT_BOLD] = "left font 'Sans:Bold,14'",
+        [TL_TEXT_UPRIGHT] = "center rotate by 90",
+        [TL_TEXT_BOLD] = "left font 'Sans:Bold,14'",
         [TL_TEXT_FAINT] = "left textcolor rgb '#555555'",
     };
     fprintf(canvas->script, "set label %s at screen X(%d),Y(%d) %s front\n", tl_quote(text).text, x,
             y, clauses[style]);
-    const int percent_to_the_right[] = {[TL_TEXT_LEFT] = 100, [TL_TEXT_CENTRED] = 50, [TL_TEXT_BOLD] = 135, [TL_TEXT_FAINT] = 100};
+    const int percent_to_the_right[] = {
+        [TL_TEXT_LEFT] = 100, [TL_TEXT_CENTRED] = 50, [TL_TEXT_BOLD] = 135, [TL_TEXT_FAINT] = 100};
     reach(canvas, x + tl_text_width(text) * percent_to_the_right[style] / 100, y);
 }
 
@@ -127,9 +130,11 @@ void tl_canvas_legend(tl_canvas *canvas, int x, int *y, tl_mark mark, const char
                 "'#%06x' fillstyle solid noborder\n",
                 x, *y - 6, x + SAMPLE_WIDTH, *y + 6, mark.colour);
     /* The SVG driver notices new dashes only together with a new width. */
- if (mark.dash) fprintf(script,
+    if (mark.dash)
+        fprintf(script,
                 "set arrow from screen X(%d),Y(%d) to screen X(%d),Y(%d) nohead linecolor rgb "
-                "'#%06x' dashtype %d linewidth 1.8%d\n", x, *y, x + SAMPLE_WIDTH, *y, mark.colour, mark.dash, mark.dash);
+                "'#%06x' dashtype %d linewidth 1.8%d\n",
+                x, *y, x + SAMPLE_WIDTH, *y, mark.colour, mark.dash, mark.dash);
     if (mark.point)
         fprintf(
             script,
@@ -152,7 +157,7 @@ void tl_canvas_panel(tl_canvas *canvas, tl_box box)
             "set tmargin at screen Y(%d); set bmargin at screen Y(%d)\n",
             box.left, box.left + box.width, box.top, box.top + box.height);
     canvas->box = box;
- reach(canvas, box.left + box.width + TL_MARGIN, box.top + box.height + X_LABEL_DEPTH);
+    reach(canvas, box.left + box.width + TL_MARGIN, box.top + box.height + X_LABEL_DEPTH);
 }
 
 /* Where gnuplot would put them differs from one format to the next. */
@@ -160,9 +165,11 @@ static void label_axes(tl_canvas *canvas)
 {
     const tl_box box = canvas->box;
     if (*canvas->x_label)
-        tl_canvas_text(canvas, box.left + box.width / 2, box.top + box.height + X_LABEL_DEPTH, TL_TEXT_CENTRED, canvas->x_label);
+        tl_canvas_text(canvas, box.left + box.width / 2, box.top + box.height + X_LABEL_DEPTH,
+                       TL_TEXT_CENTRED, canvas->x_label);
     if (*canvas->y_label)
-        tl_canvas_text(canvas, box.left - canvas->y_room + TL_LINE_HEIGHT, box.top + box.height / 2, TL_TEXT_UPRIGHT, canvas->y_label);
+        tl_canvas_text(canvas, box.left - canvas->y_room + TL_LINE_HEIGHT, box.top + box.height / 2,
+                       TL_TEXT_UPRIGHT, canvas->y_label);
 }
 
 void tl_canvas_plot(tl_canvas *canvas, const char *format, ...)

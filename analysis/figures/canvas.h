@@ -36,15 +36,15 @@ typedef struct tl_canvas {
 typedef enum tl_text_style {
     TL_TEXT_LEFT,
     TL_TEXT_RIGHT,
- TL_TEXT_CENTRED,
- TL_TEXT_UPRIGHT, /* turned to read upwards, and centred */
+    TL_TEXT_CENTRED,
+    TL_TEXT_UPRIGHT, /* turned to read upwards, and centred */
     TL_TEXT_BOLD,
     TL_TEXT_FAINT,
 } tl_text_style;
 
 /* Any text as a gnuplot string that stays plain text. */
 typedef struct tl_quoted {
-    char text[1100];
+    char text[2048];
 } tl_quoted;
 tl_quoted tl_quote(const char *text);
 

@@ -261,7 +261,8 @@ static void add_legend(const gantt *chart, tl_canvas *canvas)
         json_t *colour = NULL;
         json_object_foreach (chart->colours, name, colour) {
             if ((fixed_place(name) + 1) % (TL_COUNT_OF(fixed_colours) + 1) == turn)
-                tl_canvas_legend(canvas, x, &y, (tl_mark){.colour = (tl_colour)json_integer_value(colour)}, name);
+                tl_canvas_legend(canvas, x, &y,
+                                 (tl_mark){.colour = (tl_colour)json_integer_value(colour)}, name);
         }
     }
 }
@@ -271,7 +272,7 @@ static void draw(const gantt *chart, const tl_trace_set *set)
     tl_canvas *const canvas = set->canvas;
     tl_canvas_panel(canvas, add_labels(chart, set));
     add_legend(chart, canvas);
- tl_trace_set_time_axis(set);
+    tl_trace_set_time_axis(set);
     tl_canvas_axis(canvas, "y", "", chart->pitches + 0.4, 0);
     fprintf(canvas->script, "unset ytics; h = %g\n", half_height);
     for (size_t i = 0; i < set->count; i++)

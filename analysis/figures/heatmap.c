@@ -75,7 +75,9 @@ static void draw(tl_canvas *canvas, const tl_chart *chart, const side *x, const 
                                                     tl_max(LEAST_CELL_WIDTH, x->label_width + 8)),
         .height = (int)tl_max(LEAST_PANEL_HEIGHT, (int64_t)y->values.count * LEAST_CELL_HEIGHT),
         .left_room = y->label_width + 3 * TL_MARGIN,
-.scale_label = scale.label, .scale_low = least, .scale_high = most,
+        .scale_label = scale.label,
+        .scale_low = least,
+        .scale_high = most,
     };
     for (size_t i = 0; i < cases->count; i++)
         panels.label_width =

@@ -71,6 +71,20 @@ static bool is_common(const json_t *rows, const char *key)
     return !json_is_integer(first) || json_integer_value(first) != 0;
 }
 
+/* Beside real runs, which have none, the platform is common to the simulated ones only. */
+static void append_simulated_platform(tl_result_text *label, const json_t *rows)
+{
+    json_t *const simulated = json_array();
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (tl_result_matches(json_array_get(rows, i), "engine", "sim"))
+            json_array_append(simulated, json_array_get(rows, i));
+    const size_t length = strlen(label->text);
+    if (json_array_size(simulated) > 0 && is_common(simulated, "platform"))
+        snprintf(label->text + length, sizeof label->text - length, "; simulations of %.60s",
+                 tl_value_label(json_array_get(simulated, 0), "platform").text);
+    json_decref(simulated);
+}
+
 tl_result_text tl_common_label(const json_t *rows)
 {
     const json_t *const first = json_array_get(rows, 0);
@@ -82,5 +96,7 @@ tl_result_text tl_common_label(const json_t *rows)
     for (void *at = json_object_iter(overrides); at; at = json_object_iter_next(overrides, at))
         if (is_common(rows, json_object_iter_key(at)))
             append_setting(&label, first, json_object_iter_key(at));
+    if (!is_common(rows, "platform"))
+        append_simulated_platform(&label, rows);
     return label;
 }

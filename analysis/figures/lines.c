@@ -7,7 +7,7 @@
 enum {
     MOST_SERIES = 100,
     MOST_OWN_TICS = 16,
-    
+
     PANEL_WIDTH = 520,
     PANEL_HEIGHT = 340,
 };
@@ -267,9 +267,11 @@ static void draw_tradeoff(tl_canvas *canvas, layout *lines)
     tl_canvas_panel(canvas, lines->box);
     double shortest = longest;
     for (size_t i = 0; i < chart->cells.count; i++)
-        shortest = fmin(shortest, fmin(chart->cells.items[i].seconds, chart->cells.items[i].bound_seconds));
+        shortest = fmin(shortest,
+                        fmin(chart->cells.items[i].seconds, chart->cells.items[i].bound_seconds));
     const double pad = 0.06 * fmax(longest - shortest, 0.1 * longest);
-    tl_canvas_axis(canvas, "x", x_scale.label, fmax(0, shortest - pad) / x_scale.divisor, (longest + pad) / x_scale.divisor);
+    tl_canvas_axis(canvas, "x", x_scale.label, fmax(0, shortest - pad) / x_scale.divisor,
+                   (longest + pad) / x_scale.divisor);
     add_y_axis(canvas, lines, tl_chart_largest(chart) / lines->y_scale.divisor, false);
     if (lines->has_bound)
         tl_canvas_plot(canvas, "DATA using 6:5 %s", tl_mark_clause(corner_mark).text);

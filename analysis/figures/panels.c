@@ -25,7 +25,7 @@ void tl_panels_begin(tl_canvas *canvas, const tl_panels *panels, size_t index, c
     };
     tl_canvas_text(canvas, box.left, box.top - TL_LINE_HEIGHT * 2 / 3, TL_TEXT_LEFT, label);
     tl_canvas_panel(canvas, box);
- canvas->y_room = panels->left_room;
+    canvas->y_room = panels->left_room;
     if (index > 0) {
         fputs("unset colorbox\n", canvas->script);
         return;
@@ -34,6 +34,8 @@ void tl_panels_begin(tl_canvas *canvas, const tl_panels *panels, size_t index, c
     const int height = (int)tl_min(panels->height, TALLEST_SCALE);
     fprintf(canvas->script, "%sset colorbox user origin X(%d),Y(%d) size %d/W,%d/H noborder\n",
             tl_colour_scale, left, box.top + height, SCALE_WIDTH, height);
-    fprintf(canvas->script, "set cbrange [%.9g:%.9g]\n", panels->scale_low, panels->scale_high > panels->scale_low ? panels->scale_high : panels->scale_low + 1);
-    tl_canvas_text(canvas, left + SCALE_WIDTH + SCALE_NUMBERS, box.top + height / 2, TL_TEXT_UPRIGHT, panels->scale_label);
+    fprintf(canvas->script, "set cbrange [%.9g:%.9g]\n", panels->scale_low,
+            panels->scale_high > panels->scale_low ? panels->scale_high : panels->scale_low + 1);
+    tl_canvas_text(canvas, left + SCALE_WIDTH + SCALE_NUMBERS, box.top + height / 2,
+                   TL_TEXT_UPRIGHT, panels->scale_label);
 }

@@ -13,9 +13,9 @@ typedef struct tl_panels {
     int top;
     int width, height; /* of each */
     int left_room;     /* for its y axis */
-    int label_width; /* the widest */
- const char *scale_label;
- double scale_low, scale_high;
+    int label_width;   /* the widest */
+    const char *scale_label;
+    double scale_low, scale_high;
 } tl_panels;
 
 /* Starts the index-th panel; the scale is drawn with the first. */

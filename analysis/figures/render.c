@@ -33,9 +33,9 @@ bool tl_check_figure_path(const char *path, tl_error *error)
 static const char *terminal_for(const char *path)
 {
     if (ends_in(path, ".png"))
-        return "pngcairo size 2*W,2*H fontscale 1.5 linewidth 2 pointscale 1.6 dashlength 1";
+        return "pngcairo size 2*W,2*H fontscale 1.5 linewidth 2 pointscale 2.2 dashlength 0.6";
     if (ends_in(path, ".pdf"))
-        return "pdfcairo size W/72 in,H/72 in fontscale 0.75 linewidth 1 pointscale 1.4";
+        return "pdfcairo size W/72 in,H/72 in fontscale 0.75 linewidth 1.8 pointscale 1.2";
     return "svg size W,H dynamic";
 }
 

@@ -8,7 +8,7 @@
 
 enum {
     MOST_POINTS = 2000, /* of one line */
-    
+
     PANEL_WIDTH = 520,
     PANEL_HEIGHT = 340,
 };

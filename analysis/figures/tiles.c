@@ -116,8 +116,15 @@ bool tl_draw_tiles(tl_canvas *canvas, const tl_figure *figure, const char *const
     if (!tl_trace_set_read(&set, paths, add_trace, &all, error))
         return false;
     const int side = set.count <= 2 ? LARGE_PANEL : SMALL_PANEL;
-    tl_panels panels = {.count = set.count, .top = tl_canvas_heading(canvas, figure->title, set.subtitle.text), .width = side, .height = side,
- .left_room = LEFT_ROOM, .scale_label = "loads", .scale_high = all.most_loads,};
+    tl_panels panels = {
+        .count = set.count,
+        .top = tl_canvas_heading(canvas, figure->title, set.subtitle.text),
+        .width = side,
+        .height = side,
+        .left_room = LEFT_ROOM,
+        .scale_label = "loads",
+        .scale_high = all.most_loads,
+    };
     for (size_t i = 0; i < set.count; i++)
         panels.label_width = (int)tl_max(panels.label_width, tl_text_width(set.labels[i].text));
     tl_canvas_few_tics(canvas, "cb", all.most_loads, 1);

@@ -7,7 +7,7 @@
 
 enum {
     BINS = 120,
-    
+
     PANEL_WIDTH = 620,
     PANEL_HEIGHT = 150,
     PANEL_GAP = 22,
@@ -103,7 +103,8 @@ bool tl_draw_timeline(tl_canvas *canvas, const tl_figure *figure, const char *co
         tl_trace_set_time_axis(&set);
         if (q + 1 < panels)
             canvas->x_label[0] = '\0';
-        fprintf(canvas->script, "set grid xtics ytics linestyle 9; set format x '%s'\n", q + 1 < panels ? "" : "%.7g");
+        fprintf(canvas->script, "set grid xtics ytics linestyle 9; set format x '%s'\n",
+                q + 1 < panels ? "" : "%.7g");
         const double top = 1.08 * largest[q] / scales[q].divisor;
         tl_canvas_axis(canvas, "y", scales[q].label, 0, top);
         tl_canvas_few_tics(canvas, "y", top, 0);

@@ -18,6 +18,9 @@ static bool append_scalar(const json_t *value, json_t *values, tl_error *error)
 {
     if (json_is_string(value))
         json_array_append(values, (json_t *)value);
+    else if (json_is_integer(value))
+        json_array_append_new(values,
+                              json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value)));
     else if (json_is_number(value))
         json_array_append_new(values, json_sprintf("%.15g", json_number_value(value)));
     else if (json_is_boolean(value))
@@ -78,8 +81,8 @@ static bool add_axis(tl_sweep_axes *axes, const tl_option *option, const char *p
                               : tl_expand_value(value, ranges, axis.values, error);
     if (expanded && check_values(&axis, error))
         return true;
-    tl_error_prefix(error, "%s%s%s%s", option->name[1] ? "--" : "-", option->name,
-                    pair_key ? " " : "", pair_key ? pair_key : "");
+    tl_error_prefix(error, "%s%s%s%s", tl_option_dashes(option), option->name, pair_key ? " " : "",
+                    pair_key ? pair_key : "");
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/results.h"
 #include "analysis/sweep/axes.h"
+#include "analysis/sweep/experiment.h"
 #include "analysis/sweep/values.h"
 #include "base/random.h"
 #include "traces/summary.h"
@@ -217,7 +218,12 @@ static char *list_swept_keys(const planner *state)
         const tl_sweep_axis *const axis = &state->axes.items[i];
         if (json_array_size(axis->values) < 2)
             continue;
-        char *const longer = tl_format("%s%s%s", list, *list ? " " : "", tl_sweep_axis_name(axis));
+        /* The platform's key "nodes" is not the option --nodes. */
+        const bool clashes =
+            axis->pair_key && tl_experiment_option(state->experiment, axis->pair_key);
+        char *const longer =
+            tl_format("%s%s%s%s%s", list, *list ? " " : "", clashes ? axis->option->name : "",
+                      clashes ? "." : "", tl_sweep_axis_name(axis));
         for (char *at = longer + strlen(list); *at; at++)
             if (*at == '-' && !axis->pair_key)
                 *at = '_';

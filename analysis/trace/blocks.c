@@ -155,7 +155,8 @@ static void follow_task(follower *state, const tl_record *task)
     tl_readiness *const ready = &state->inquiry->readiness[task - state->trace->records.items];
     ready->produced = fmaxf(ready->produced, (float)known->produced);
     ready->arrived = fmaxf(ready->arrived, (float)known->arrived);
-    ready->loaded = fmaxf(ready->loaded, (float)place->ready);
+    if (place->contents != NOTHING)
+ ready->loaded = fmaxf(ready->loaded, (float)place->ready);
     if (operand < task->reads)
         keep_reading(place, task);
     else
