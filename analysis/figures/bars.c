@@ -37,7 +37,10 @@ static void add_bar(tl_canvas *canvas, layout *bars, size_t index)
 {
     const tl_cell *const cell = &bars->chart->cells.items[index];
     /* Bars have labels, so where all are of one strategy they can keep its colour. */
- const tl_colour colour = tl_keys_contain(bars->chart->keys, "strategy") ? bars->marks[index].colour : tl_palette(tl_strategy_place(tl_result_format(cell->row, "strategy").text));
+    const tl_colour colour =
+        tl_keys_contain(bars->chart->keys, "strategy")
+            ? bars->marks[index].colour
+            : tl_palette(tl_strategy_place(tl_result_format(cell->row, "strategy").text));
     const double divisor = bars->scale.divisor;
     const bool outlined =
         bars->chart->has_both_engines && strcmp(tl_summary_text(cell->row, "engine"), "real") == 0;

@@ -22,7 +22,7 @@ static bool continues_a_character(char byte)
  * quotes, so a quote is joined on as a string of its own. */
 tl_quoted tl_quote(const char *text)
 {
-    static const char joined_quote[] = "'.\"'\".'";
+    static const char joined_quote[] = "'.\"\\047\".'";
     tl_quoted quoted = {"'"};
     char *at = quoted.text + 1;
     const char *const last = quoted.text + sizeof quoted.text - 2;

@@ -156,7 +156,7 @@ static void follow_task(follower *state, const tl_record *task)
     ready->produced = fmaxf(ready->produced, (float)known->produced);
     ready->arrived = fmaxf(ready->arrived, (float)known->arrived);
     if (place->contents != NOTHING)
- ready->loaded = fmaxf(ready->loaded, (float)place->ready);
+        ready->loaded = fmaxf(ready->loaded, (float)place->ready);
     if (operand < task->reads)
         keep_reading(place, task);
     else
