@@ -1,6 +1,8 @@
 #include "real/gemm.h"
 
 #include "base/memory.h"
+#include "real/gemm/plain.h"
+#include "real/gemm/tuning.h"
 
 #include <cblas.h>
 #include <string.h>
@@ -20,12 +22,28 @@ static void blas_gemm(const tl_product *p)
                     (int)p->c.stride);
 }
 
+static tl_tuning tuning;
+
+static void hpinner_gemm(const tl_product *p)
+{
+    tl_packed_gemm(tuning.simd, TL_HPINNER, tuning.unrolls[p->precision][TL_HPINNER], p);
+}
+
+static void houter_gemm(const tl_product *p)
+{
+    tl_packed_gemm(tuning.simd, TL_HOUTER, tuning.unrolls[p->precision][TL_HOUTER], p);
+}
+
 /* A row for each value of --gemm. */
 static const struct {
     const char *name;
     gemm_kernel multiply;
+    bool tuned;
 } kernels[] = {
-    {"blas", blas_gemm},
+    {"blas", blas_gemm, false},
+    {"plain", tl_plain_gemm, false},
+    {"hpinner", hpinner_gemm, true},
+    {"houter", houter_gemm, true},
 };
 
 static gemm_kernel chosen = blas_gemm;
@@ -36,7 +54,7 @@ bool tl_gemm_choose(const char *name, tl_error *error)
     for (size_t i = 0; i < TL_COUNT_OF(kernels); i++) {
         if (strcmp(name, kernels[i].name) == 0) {
             chosen = kernels[i].multiply;
-            return true;
+            return !kernels[i].tuned || tl_tuning_load(&tuning, error);
         }
     }
     return TL_FAIL(error, TL_EXIT_USAGE, "this build has no --gemm %s; use --gemm blas", name);
