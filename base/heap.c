@@ -18,8 +18,8 @@ static void settle(tl_heap *heap, size_t index, tl_heap_entry entry)
         index = (index - 1) / 2;
     }
     for (size_t child = 2 * index + 1; child < count; child = 2 * index + 1) {
-        if (child + 1 < count && tl_key_less(entries[child + 1].key, entries[child].key))
-            child++;
+        if (child + 1 < count)
+            child += tl_key_less(entries[child + 1].key, entries[child].key);
         if (!tl_key_less(entries[child].key, entry.key))
             break;
         put(heap, index, entries[child]);

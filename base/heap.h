@@ -24,7 +24,8 @@ typedef struct tl_heap {
 
 static inline bool tl_key_less(tl_key a, tl_key b)
 {
-    return a.major < b.major || (a.major == b.major && a.minor < b.minor);
+    /* Without branches, which a heap's comparisons would mispredict half of the time. */
+    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
 }
 
 /* An integer that sorts as the number does. */

@@ -71,6 +71,7 @@ void tl_cache_drop(tl_engine *engine, int32_t device, tl_slot slot)
 {
     tl_record_drop(engine, device, tl_copy_at(engine, device, slot)->block, false);
     vacate(engine, device, slot);
+    engine->devices[device].full = false;
     engine->dispatch_due = true;
 }
 

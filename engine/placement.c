@@ -147,10 +147,15 @@ static bool is_within_reach(const tl_engine *engine, const tl_task *task)
 void tl_prefetch(tl_engine *engine, int32_t device)
 {
     tl_device *const cache = &engine->devices[device];
-    while (cache->loads < MAX_LOADS_FOR_PREFETCH && tl_heap_top(&cache->ahead) != TL_NONE) {
+    while (!cache->full && cache->loads < MAX_LOADS_FOR_PREFETCH &&
+           tl_heap_top(&cache->ahead) != TL_NONE) {
         const tl_task *const task = &tl_task_at(engine, tl_heap_top(&cache->ahead))->job.task;
-        if (!is_within_reach(engine, task) || !prefetch_task(engine, device, task))
+        if (!is_within_reach(engine, task))
             return;
+        if (!prefetch_task(engine, device, task)) {
+            cache->full = !tl_follows_plan(engine);
+            return;
+        }
         tl_heap_pop(&cache->ahead);
     }
 }

@@ -59,6 +59,7 @@ typedef struct tl_device {
     tl_list waiting_slots;
     tl_chain departures; /* write-backs of evicted copies, whose places may be promised already */
     tl_heap ahead;       /* queued tasks whose data it may load early */
+    bool full;           /* prefetch found no free room, and nothing has been dropped since */
     void *evict_state;
 } tl_device;
 

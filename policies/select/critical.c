@@ -7,7 +7,7 @@
 
 /* Ties are sought this far into the heap, which keeps a choice's cost constant. */
 enum {
-    TIES_EXAMINED = 15
+    TIES_EXAMINED = 7
 };
 
 static void *create(const tl_view *view, const double *parameters)
