@@ -32,6 +32,7 @@ test  procps                   program pgrep
 bench python3                  module json
 bench libscalapack-openmpi-dev debian libscalapack-openmpi-dev
 bench libpetsc-real-dev        debian libpetsc-real-dev
+bench pkg-config               program pkg-config
 bench hpcc                     program hpcc
 fuzz  clang                    program clang
 fuzz  libclang-rt-14-dev       debian libclang-rt-14-dev

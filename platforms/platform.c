@@ -88,10 +88,11 @@ static tl_gpu_spec read_gpu(reader *from)
     return gpu;
 }
 
-static bool has_gemm(const tl_kernels *kernels, tl_processor processor)
+static bool has_main_kernel(const tl_kernels *kernels, tl_processor processor)
 {
     return tl_kernels_find(kernels, processor, TL_DOUBLE, "gemm") ||
-           tl_kernels_find(kernels, processor, TL_SINGLE, "gemm");
+           tl_kernels_find(kernels, processor, TL_SINGLE, "gemm") ||
+           tl_kernels_find(kernels, processor, TL_DOUBLE, "spmv");
 }
 
 static bool read_kind(const tl_description *description, const tl_kernels *kernels, int32_t node,
@@ -106,9 +107,9 @@ static bool read_kind(const tl_description *description, const tl_kernels *kerne
     for (from.device = 0; from.device < spec.gpus; from.device++)
         (*kind)->gpus[from.device] = read_gpu(&from);
 
-    if (!from.missing && !has_gemm(kernels, TL_CPU))
+    if (!from.missing && !has_main_kernel(kernels, TL_CPU))
         from.missing = "cpu.kernels.double.gemm.rate";
-    if (!from.missing && spec.gpus > 0 && !has_gemm(kernels, TL_GPU))
+    if (!from.missing && spec.gpus > 0 && !has_main_kernel(kernels, TL_GPU))
         from.missing = "gpu.kernels.double.gemm.rate";
     return !from.missing || TL_FAIL(error, TL_EXIT_USAGE,
                                     "%s is missing; add it, or give it with --set", from.missing);
