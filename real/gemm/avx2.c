@@ -4,7 +4,7 @@
 #ifdef __x86_64__
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,fma")))
-static const tl_shape shapes[TL_SHAPES] = {{3, 4}, {2, 6}, {2, 4}, {4, 2}};
+static const tl_shape shapes[TL_SHAPES] = {{2, 6}, {3, 4}, {2, 4}, {4, 2}};
 
 #include "real/gemm/loops.h"
 

@@ -14,6 +14,15 @@
 
 #define INLINE TARGET __attribute__((always_inline)) static inline
 
+/* Before a loop whose count is a constant once it is inlined. */
+#if defined(__SANITIZE_ADDRESS__)
+#define UNROLLED /* checking every unrolled access would take minutes to compile */
+#elif defined(__clang__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 enum {
     CACHE_LINE_BYTES = 64,
     MOST_PARTIAL_SUMS = 8,
@@ -76,7 +85,7 @@ INLINE void add_lanes_to_element(void *c, tl_precision precision, double alpha, 
 {
     const int count = precision == TL_SINGLE ? VECTOR_BYTES / 4 : VECTOR_BYTES / 8;
     double lanes = 0;
-#pragma GCC unroll 16
+    UNROLLED
     for (int lane = 0; lane < count; lane++)
         lanes += precision == TL_SINGLE ? total->singles[lane] : total->doubles[lane];
     if (precision == TL_SINGLE)
@@ -91,16 +100,16 @@ INLINE void hpinner_loop(const tl_panel_product *p, tl_precision precision, int 
 {
     const int64_t bytes = p->depth * tl_element_bytes(precision);
     sum sums[MOST_PARTIAL_SUMS];
-#pragma GCC unroll 8
+    UNROLLED
     for (int u = 0; u < unroll; u++)
         clear(&sums[u], precision);
     for (int64_t at = 0; at < bytes; at += unroll * VECTOR_BYTES) {
-#pragma GCC unroll 8
+        UNROLLED
         for (int u = 0; u < unroll; u++)
             add_vector_times_vector(&sums[u], precision, p->a + at + u * VECTOR_BYTES,
                                     p->b + at + u * VECTOR_BYTES);
     }
-#pragma GCC unroll 8
+    UNROLLED
     for (int u = 1; u < unroll; u++)
         merge(&sums[0], precision, &sums[u]);
     add_lanes_to_element(p->c.data, precision, p->alpha, &sums[0]);
@@ -130,9 +139,9 @@ typedef sum register_block[TL_MOST_SHAPE_COLUMNS][TL_MOST_SHAPE_ROWS];
 
 INLINE void clear_block(register_block sums, tl_precision precision, tl_shape shape)
 {
-#pragma GCC unroll 12
+    UNROLLED
     for (int j = 0; j < shape.columns; j++) {
-#pragma GCC unroll 4
+        UNROLLED
         for (int i = 0; i < shape.rows; i++)
             clear(&sums[j][i], precision);
     }
@@ -142,9 +151,9 @@ INLINE void clear_block(register_block sums, tl_precision precision, tl_shape sh
 INLINE void add_outer_product(register_block sums, tl_precision precision, tl_shape shape,
                               const char *a, const char *b)
 {
-#pragma GCC unroll 12
+    UNROLLED
     for (int j = 0; j < shape.columns; j++) {
-#pragma GCC unroll 4
+        UNROLLED
         for (int i = 0; i < shape.rows; i++)
             add_vector_times_element(&sums[j][i], precision, a + i * VECTOR_BYTES,
                                      b + j * tl_element_bytes(precision));
@@ -154,10 +163,10 @@ INLINE void add_outer_product(register_block sums, tl_precision precision, tl_sh
 INLINE void prefetch_c(const tl_panel_product *p, tl_precision precision, tl_shape shape)
 {
     const int column_bytes = shape.rows * VECTOR_BYTES;
-#pragma GCC unroll 12
+    UNROLLED
     for (int j = 0; j < shape.columns; j++) {
         const char *const column = tl_submatrix(p->c, precision, 0, j).data;
-#pragma GCC unroll 4
+        UNROLLED
         for (int at = 0; at < column_bytes; at += CACHE_LINE_BYTES)
             __builtin_prefetch(column + at);
         __builtin_prefetch(column + column_bytes - 1);
@@ -169,10 +178,10 @@ INLINE void add_to_c(const tl_panel_product *p, tl_precision precision, tl_shape
 {
     const tl_matrix c = p->c;
     const double alpha = p->alpha;
-#pragma GCC unroll 12
+    UNROLLED
     for (int j = 0; j < shape.columns; j++) {
         char *const column = tl_submatrix(c, precision, 0, j).data;
-#pragma GCC unroll 4
+        UNROLLED
         for (int i = 0; i < shape.rows; i++)
             add_to_vector(column + i * VECTOR_BYTES, precision, alpha, &sums[j][i]);
     }
@@ -188,7 +197,7 @@ INLINE void houter_loop(const tl_panel_product *p, tl_precision precision, tl_sh
     const char *b = p->b;
     prefetch_c(p, precision, shape);
     for (int64_t left = p->depth; left > 0; left -= unroll) {
-#pragma GCC unroll 4
+        UNROLLED
         for (int u = 0; u < unroll; u++) {
             add_outer_product(sums, precision, shape, a, b);
             a += shape.rows * VECTOR_BYTES;

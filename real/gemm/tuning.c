@@ -23,7 +23,7 @@ tl_tuning tl_tuning_default(void)
     tl_tuning tuning = {.simd = tl_simd_available(0)};
     for (int precision = 0; precision < TL_PRECISIONS; precision++) {
         tuning.unrolls[precision][TL_HPINNER] = (tl_unroll){.depth = 4};
-        tuning.unrolls[precision][TL_HOUTER] = (tl_unroll){.shape = 0, .depth = 1};
+        tuning.unrolls[precision][TL_HOUTER] = (tl_unroll){.shape = 0, .depth = 2};
     }
     return tuning;
 }
