@@ -23,12 +23,13 @@ static bool run_request(const tl_invocation *invocation, tl_request *request, in
                         tl_error *error)
 {
     const tl_team *const team = invocation->team;
+    const char *const gemm = tl_setting_text(request->settings, "gemm");
     const tl_numerics *numerics = NULL;
     tl_machine machine;
     tl_run *run = NULL;
     json_t *summary = NULL;
     const bool ok = tl_numerics_find(request->workload, &numerics, error) &&
-                    tl_gemm_choose(tl_setting_text(request->settings, "gemm"), error) &&
+                    tl_team_agree(team, tl_gemm_choose(gemm, error), error) &&
                     tl_layout_settle(team, invocation->launched, request, error) &&
                     tl_machine_inspect(team, request->settings, &machine, error) &&
                     resolve(&machine, numerics, request, &run, error) &&

@@ -74,7 +74,8 @@ bool tl_device_choose(const tl_team *team, const char *kind, int32_t per_rank,
 
     const tl_device_type *cuda = NULL;
     int32_t count = 0;
-    if (tl_team_agree(team, load_cuda(&cuda, error) && cuda->count(&count, error), error)) {
+    const bool found = load_cuda(&cuda, error) && cuda->count(&count, error);
+    if (tl_team_agree(team, found, error) && found) {
         choice->type = cuda;
         choice->on_host = count;
         return tl_team_agree(team, share_out(team, choice, error), error);

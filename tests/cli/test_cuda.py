@@ -103,7 +103,8 @@ def test_every_return_code_is_checked(tilelab: Tilelab, call: str) -> None:
 
 def test_a_device_error_ends_all_ranks(tilelab: Tilelab) -> None:
     stderr = tilelab.refusal("run cholesky -n 512 --tile 32 --nodes 3 --platform tsubame2.5 "
-                             "--device-mem 1MiB", status=3, env=standin(gpus=3, fail="cublasDgemm:50"))
+                             "--device-mem 1MiB", status=3,
+                             env=standin(gpus=3, fail="cublasDgemm:50"))
     (message,) = errors_in(stderr)
     assert "gemm failed" in message
 
