@@ -43,6 +43,9 @@ typedef struct affinity {
     int32_t *homes;      /* by round of the grid's rows; NULL if the workload is not tiled */
     int32_t newest_step;
     backlog queued;
+    backlog at_hand; /* the part that needs no room to be made */
+    bool all_fits;
+    TL_ARRAY(bool) is_at_hand; /* by task */
 } affinity;
 
 /* Queues: for each device, one for targets on it and one for targets on the host; then the CPUs'.
@@ -82,6 +85,13 @@ static int32_t *deal_rows(const tl_view *view)
     return homes;
 }
 
+/* In a left-looking order, half of the tiles are live at once. */
+static bool fits_devices(const tl_overview *run)
+{
+    const double live_tiles = run->tiles * (run->tiles + 1.0) / 4 / run->grid.ranks;
+    return live_tiles * (double)run->tile_bytes <= (double)run->devices * (double)run->device_bytes;
+}
+
 static void *create(const tl_view *view, const double *parameters)
 {
     affinity *const self = tl_allocate(1, sizeof *self);
@@ -95,6 +105,7 @@ static void *create(const tl_view *view, const double *parameters)
     for (int32_t device = 0; device < self->devices; device++)
         joint_rate += view->worker_rate(view, device);
     self->device_share = view->worker_rate(view, 0) / joint_rate;
+    self->all_fits = fits_devices(view->run);
     self->homes = view->run->tiles > 0 ? deal_rows(view) : NULL;
     return self;
 }
@@ -103,6 +114,7 @@ static void destroy(void *state)
 {
     affinity *const self = state;
     free(self->homes);
+    free(self->is_at_hand.items);
     free(self);
 }
 
@@ -118,18 +130,25 @@ static int32_t device_of_queue(const void *state, const tl_view *view, int32_t q
     return queue == cpu_queue(self) ? TL_NONE : queue % self->devices;
 }
 
+static void add_work(backlog *work, double seconds, int32_t step)
+{
+    work->seconds += seconds;
+    work->seconds_times_step += seconds * step;
+}
+
 static void count_backlog(affinity *self, const tl_view *view, tl_task_id task, double sign)
 {
     const double seconds = sign * view->run_seconds(view, task, 0) * self->device_share;
-    self->queued.seconds += seconds;
-    self->queued.seconds_times_step += seconds * view->task(view, task)->step;
+    const int32_t step = view->task(view, task)->step;
+    add_work(&self->queued, seconds, step);
+    if (self->is_at_hand.items[task])
+        add_work(&self->at_hand, seconds, step);
 }
 
-static bool can_devices_wait(const affinity *self, double seconds)
+static bool outlasts(const affinity *self, const backlog *work, double seconds)
 {
-    const double chained =
-        (self->newest_step + 1) * self->queued.seconds - self->queued.seconds_times_step;
-    return self->margin * seconds <= chained;
+    return (self->newest_step + 1) * work->seconds - work->seconds_times_step >=
+           self->margin * seconds;
 }
 
 static bool is_for_cpus(const affinity *self, const tl_view *view, tl_task_id task)
@@ -141,20 +160,11 @@ static bool is_for_cpus(const affinity *self, const tl_view *view, tl_task_id ta
         return true;
     /* The result has to be copied back, which must cost less than the kernel that it saves. */
     return on_cpu < self->offload_speedup * on_device && view->run->load_seconds < on_device &&
-           can_devices_wait(self, rounds * on_cpu);
+           outlasts(self, &self->at_hand, rounds * on_cpu);
 }
 
-static int32_t route(void *state, const tl_view *view, tl_task_id id)
+static int32_t queue_of_target(const affinity *self, const tl_view *view, const tl_task *task)
 {
-    affinity *const self = state;
-    const tl_task *const task = view->task(view, id);
-    if (self->cpu_role != IDLE) {
-        const bool for_cpus = is_for_cpus(self, view, id);
-        self->newest_step = (int32_t)tl_max(self->newest_step, task->step);
-        count_backlog(self, view, id, +1);
-        if (for_cpus)
-            return cpu_queue(self);
-    }
     const int32_t home = device_of_tile(self, task->row, task->column);
     for (int32_t turn = 0; turn < self->devices; turn++) {
         const int32_t device = (home + turn) % self->devices;
@@ -162,6 +172,21 @@ static int32_t route(void *state, const tl_view *view, tl_task_id id)
             return device;
     }
     return host_queue(self, home);
+}
+
+static int32_t route(void *state, const tl_view *view, tl_task_id id)
+{
+    affinity *const self = state;
+    const tl_task *const task = view->task(view, id);
+    const int32_t queue = queue_of_target(self, view, task);
+    if (self->cpu_role == IDLE)
+        return queue;
+    const bool for_cpus = is_for_cpus(self, view, id);
+    self->newest_step = (int32_t)tl_max(self->newest_step, task->step);
+    TL_RESERVE(self->is_at_hand, id + 1);
+    self->is_at_hand.items[id] = !for_cpus && (self->all_fits || queue < self->devices);
+    count_backlog(self, view, id, +1);
+    return for_cpus ? cpu_queue(self) : queue;
 }
 
 static void on_chosen(void *state, const tl_view *view, tl_task_id task, int32_t worker)
@@ -180,12 +205,13 @@ static bool is_earlier(const tl_view *view, tl_task_id a, tl_task_id b)
 static tl_pick least_urgent(const affinity *self, const tl_view *view, int32_t worker,
                             int32_t first_queue)
 {
+    const backlog *const cover = first_queue < self->devices ? &self->at_hand : &self->queued;
     tl_pick pick = {TL_NONE, .least_urgent = true};
     tl_task_id latest = TL_NONE;
     for (int32_t queue = first_queue; queue < first_queue + self->devices; queue++) {
         const tl_task_id task = view->peek(view, queue, worker, true);
         if (task != TL_NONE && (latest == TL_NONE || is_earlier(view, latest, task)) &&
-            can_devices_wait(self, view->run_seconds(view, task, worker))) {
+            outlasts(self, cover, view->run_seconds(view, task, worker))) {
             latest = task;
             pick.queue = queue;
         }

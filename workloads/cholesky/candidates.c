@@ -22,8 +22,8 @@ typedef struct candidate {
  * critical path outweighs it, so the peers get their turn too. */
 static const candidate all[] = {
     {ANY, "blocked", "furthest", "affinity", 4, NULL},
-    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "cpu-role=0"},
-    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "cpu-role=1"},
+    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "offload=0"},
+    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "margin=0.7"},
     {RANKS, "blocked", "furthest", "affinity", 4, "ahead=1"},
     {WORKERS, "critical", "lru", "dmda", 4, NULL},
     {DEVICES, "greedy", "lru", "gpu", 4, NULL},
@@ -33,8 +33,8 @@ static const candidate all[] = {
     {DEVICES, "darts", "luf", "eager", 4, NULL},
     {WORKERS, "lifo", "lru", "gpu", 4, NULL},
     {WORKERS, "random", "lru", "gpu", 4, NULL},
-    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "offload=0"},
-    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "margin=0.7"},
+    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "cpu-role=0"},
+    {DEVICES | CPUS, "blocked", "furthest", "affinity", 4, "cpu-role=1"},
     {DEVICES, "blocked", "furthest", "affinity", 8, "reach=0 spare=0"},
     {DEVICES, "blocked", "furthest", "affinity", 8, "spare=2"},
     {RANKS, "blocked", "furthest", "affinity", 4, "ahead=1e6"},
