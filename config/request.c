@@ -49,6 +49,10 @@ const tl_option tl_run_options[] = {
      .help = "write the factor or solution as Matrix Market"},
     {"trace", "FILE", TL_OPTION_TEXT, .flags = TL_OPTION_OUTPUT,
      .help = "write a trace; compressed if it ends in .gz"},
+    {"trace-inputs", NULL, TL_OPTION_SWITCH, .flags = TL_OPTION_OUTPUT | TL_OPTION_REAL_ONLY,
+     .help = "also record the engine's inputs and decisions in the trace, for --replay"},
+    {"replay", "TRACE", TL_OPTION_TEXT, .flags = TL_OPTION_SIM_ONLY,
+     .help = "feed a trace's inputs to the engine, and check that it decides the same"},
     {"json", NULL, TL_OPTION_SWITCH, .flags = TL_OPTION_OUTPUT,
      .help = "print the summary as one line of JSON"},
     {0},
@@ -76,6 +80,9 @@ static bool check_request(tl_driver_kind driver, const tl_request *request, tl_e
     if (stray)
         return TL_FAIL(error, TL_EXIT_USAGE,
                        "unexpected argument '%s'; put its option before it (see --help)", stray);
+    if (tl_setting_given(request->settings, "trace-inputs") &&
+        !tl_setting_given(request->settings, "trace"))
+        return TL_FAIL(error, TL_EXIT_USAGE, "--trace-inputs adds to a trace; give --trace FILE");
     return exclude_other_driver(driver, tl_run_options, request->settings, error) &&
            exclude_other_driver(driver, request->workload->options, request->settings, error);
 }

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "real/driver/driver.h"
 #include "real/event_log.h"
+#include "real/journal_log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,8 @@ typedef struct execution {
     tl_device **workers;
     json_t *hardware;
     tl_event_log events;
+    tl_journal journal;
+    tl_observer observer;
     /* On rank 0, if asked for. */
     tl_trace_writer *trace;
     tl_output *output;
@@ -74,6 +77,7 @@ static bool drive(execution *self, tl_totals *totals, tl_error *error)
         .paced = tl_machine_emulates(self->machine) && describes_a_link(settings),
         .sink = tl_setting_has(settings, "trace") ? tl_event_log_sink(&self->events)
                                                   : (tl_event_sink){0},
+        .observer = self->observer,
     };
     tl_totals own;
     if (!tl_drive(&assignment, &own, error))
@@ -103,6 +107,8 @@ static bool write_trace(execution *self, const json_t *summary, tl_error *error)
     tl_trace_writer *const trace = self->trace;
     self->trace = NULL;
     tl_event_log_write(&self->events, self->rank.team, &self->run->program.overview, trace);
+    if (tl_setting_switch(self->run->settings, "trace-inputs"))
+        tl_journal_write(&self->journal, self->rank.team, &self->run->program.overview, trace);
     return !trace || tl_trace_end(trace, summary, error);
 }
 
@@ -133,12 +139,15 @@ static void tear_down(execution *self)
     tl_host_memory_destroy(self->rank.memory);
     json_decref(self->hardware);
     free(self->events.items);
+    tl_journal_free(&self->journal);
 }
 
 bool tl_execute(const tl_machine *machine, const tl_run *run, const tl_numerics *numerics,
                 json_t **summary, tl_error *error)
 {
     execution self = {.machine = machine, .run = run, .numerics = numerics};
+    if (tl_setting_switch(run->settings, "trace-inputs"))
+        self.observer = tl_journal_observer(&self.journal);
     tl_totals totals;
     bool ok = set_up(&self, error) && drive(&self, &totals, error);
     if (ok) {
@@ -148,6 +157,16 @@ bool tl_execute(const tl_machine *machine, const tl_run *run, const tl_numerics 
         const bool written = write_output(&self, &totals, error);
         ok = tl_team_agree(machine->team, traced && written, error);
     }
+    tear_down(&self);
+    return ok;
+}
+
+bool tl_execute_observed(const tl_machine *machine, const tl_run *run, const tl_numerics *numerics,
+                         tl_observer observer, tl_error *error)
+{
+    execution self = {.machine = machine, .run = run, .numerics = numerics, .observer = observer};
+    tl_totals totals;
+    const bool ok = set_up(&self, error) && drive(&self, &totals, error);
     tear_down(&self);
     return ok;
 }

@@ -213,6 +213,11 @@ tl_event_sink tl_trace_sink(tl_trace_writer *writer)
     return (tl_event_sink){.record = record, .context = writer};
 }
 
+FILE *tl_trace_stream(tl_trace_writer *writer)
+{
+    return writer->stream;
+}
+
 static void write_member(FILE *stream, const char *key, const json_t *value)
 {
     fprintf(stream, ",\"%s\":", key);

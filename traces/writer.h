@@ -17,6 +17,9 @@ bool tl_trace_begin(const char *path, const char *engine, const json_t *config,
 void tl_trace_write(tl_trace_writer *writer, const tl_event *event);
 tl_event_sink tl_trace_sink(tl_trace_writer *writer);
 
+/* For whole lines of other types, which readers skip. */
+FILE *tl_trace_stream(tl_trace_writer *writer);
+
 /* Both release the writer. The file appears only if tl_trace_end succeeds. */
 bool tl_trace_end(tl_trace_writer *writer, const json_t *summary, tl_error *error);
 void tl_trace_discard(tl_trace_writer *writer);

@@ -1,9 +1,12 @@
 #include "cli/command.h"
+#include "sim/replay/replay.h"
 #include "sim/simulate.h"
 #include "traces/summary.h"
 
 static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
 {
+    if (tl_is_replay(count, arguments))
+        return tl_replay(count, arguments, error);
     tl_request request;
     if (!tl_request_parse(TL_DRIVER_SIM, count, arguments, &request, error))
         return false;

@@ -97,6 +97,9 @@ void tl_driver_feed(tl_driver *driver, tl_input input)
     tl_actions actions;
     tl_error error;
     bool ok = tl_engine_step(driver->engine, &input, &actions, &error);
+    if (ok)
+        tl_observe(driver->assignment->observer, &(tl_step){driver->assignment->rank.team->rank,
+                                                            driver->engine, &input, actions});
     for (size_t i = 0; ok && !driver->over && i < actions.count; i++)
         ok = carry_out(driver, &actions.items[i], &error);
     if (!ok)

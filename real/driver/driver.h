@@ -2,7 +2,7 @@
 #ifndef TL_REAL_DRIVER_DRIVER_H
 #define TL_REAL_DRIVER_DRIVER_H
 
-#include "engine/engine.h"
+#include "engine/observer.h"
 #include "real/devices/device.h"
 #include "real/numerics.h"
 
@@ -13,6 +13,7 @@ typedef struct tl_assignment {
     tl_device *const *workers; /* as the engine numbers them: devices, then CPU workers */
     bool paced;                /* emulated copies take as long as the platform's links would */
     tl_event_sink sink;
+    tl_observer observer;
 } tl_assignment;
 
 /* Collective: the timed part of a run. When it returns, nothing is in flight on any rank. An error
