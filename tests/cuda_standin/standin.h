@@ -78,6 +78,7 @@ void standin_synchronize(int device);
 
 struct cublasContext {
     cudaStream_t stream;
+    bool scalars_on_device;
 };
 
 struct cusolverDnContext {

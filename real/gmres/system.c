@@ -1,0 +1,112 @@
+#include "real/gmres/system.h"
+
+#include "base/memory.h"
+#include "workloads/gmres/blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int64_t tl_system_first_row(const tl_gmres *problem, int32_t rank)
+{
+    const int32_t part = rank * problem->layout.parts_per_rank;
+    return part < problem->layout.part_count ? problem->layout.parts[part].first_row : problem->n;
+}
+
+static bool build_part(tl_system *system, tl_host_memory *memory, int32_t number, tl_error *error)
+{
+    const tl_gmres *const problem = system->problem;
+    const tl_gmres_part *const part = &problem->layout.parts[number];
+    if (!tl_host_allocate(memory, tl_gmres_csr_bytes(part), &system->matrices[number], error))
+        return false;
+    for (int32_t link = part->first_link; link < part->first_link + part->link_count; link++)
+        if (!tl_host_allocate(memory, tl_gmres_coo_bytes(&problem->layout.links[link]),
+                              &system->entries[link], error))
+            return false;
+    const int64_t offset = part->first_row - system->first_row;
+    tl_gmres_fill_part(problem, part, system->matrices[number], system->b + offset,
+                       system->x + offset);
+    tl_gmres_fill_links(problem, part, system->entries + part->first_link);
+    return true;
+}
+
+static bool build_indices(tl_system *system, tl_host_memory *memory, tl_error *error)
+{
+    const tl_gmres_layout *const layout = &system->problem->layout;
+    for (int32_t number = 0; number < layout->link_count; number++) {
+        const tl_gmres_link *const link = &layout->links[number];
+        if (link->whole_span || tl_gmres_owner(system->problem, link->from) != system->team->rank)
+            continue;
+        if (!tl_host_allocate(memory, tl_gmres_index_bytes(link), &system->indices[number], error))
+            return false;
+        memcpy(system->indices[number], link->needed,
+               (size_t)link->needed_count * sizeof *link->needed);
+    }
+    return true;
+}
+
+static bool allocate_vectors(tl_system *system, tl_host_memory *memory, tl_error *error)
+{
+    const int64_t bytes = tl_gmres_vector_bytes(system->rows);
+    void *b, *x, *hessenberg;
+    if (!tl_host_allocate(memory, bytes, &b, error) ||
+        !tl_host_allocate(memory, bytes, &x, error) ||
+        !tl_host_allocate(memory, tl_hessenberg_bytes(&system->problem->method), &hessenberg,
+                          error))
+        return false;
+    system->b = b;
+    system->x = x;
+    system->hessenberg = hessenberg;
+    return true;
+}
+
+bool tl_system_create(const tl_rank *rank, void **state, tl_error *error)
+{
+    const tl_gmres *const problem = rank->run->problem;
+    const tl_gmres_layout *const layout = &problem->layout;
+    const int64_t first_row = tl_system_first_row(problem, rank->team->rank);
+    tl_system *const system = *state = tl_allocate(1, sizeof *system);
+    *system = (tl_system){
+        problem,
+        rank->team,
+        first_row,
+        .rows = tl_system_first_row(problem, rank->team->rank + 1) - first_row,
+        .matrices = tl_allocate((size_t)layout->part_count, sizeof(void *)),
+        .entries = tl_allocate((size_t)layout->link_count, sizeof(void *)),
+        .indices = tl_allocate((size_t)layout->link_count, sizeof(void *)),
+    };
+    if (!allocate_vectors(system, rank->memory, error))
+        return false;
+    for (int32_t part = 0; part < layout->parts_per_rank; part++)
+        if (!build_part(system, rank->memory, rank->team->rank * layout->parts_per_rank + part,
+                        error))
+            return false;
+    return build_indices(system, rank->memory, error);
+}
+
+void tl_system_destroy(void *state)
+{
+    tl_system *const system = state;
+    free(system->matrices);
+    free(system->entries);
+    free(system->indices);
+    free(system);
+}
+
+void *tl_system_block(void *state, tl_name name)
+{
+    const tl_system *const system = state;
+    const int32_t number = tl_name_row(name);
+    switch (tl_name_array(name)) {
+    case 'A':
+        return system->matrices[number];
+    case 'C':
+        return system->entries[number];
+    case 'I':
+        return system->indices[number];
+    case 'H':
+        return system->hessenberg;
+    default:
+        return (tl_name_array(name) == 'b' ? system->b : system->x) +
+               (system->problem->layout.parts[number].first_row - system->first_row);
+    }
+}

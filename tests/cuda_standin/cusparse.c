@@ -1,0 +1,251 @@
+/* cuSPARSE's gather and its deterministic products, on doubles with 32-bit indices from 0. */
+#include "tests/cuda_standin/standin.h"
+
+#include <cusparse.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+struct cusparseContext {
+    cudaStream_t stream;
+};
+
+struct cusparseDnVecDescr {
+    int64_t size;
+    void *values;
+};
+
+struct cusparseSpVecDescr {
+    int64_t size, count;
+    void *indices, *values;
+};
+
+struct cusparseSpMatDescr {
+    bool compressed;
+    int64_t rows, columns, count;
+    void *row_indices, *column_indices, *values;
+};
+
+static const cusparseStatus_t FAILURE = CUSPARSE_STATUS_EXECUTION_FAILED;
+
+static void require(bool holds, const char *entry_point, const char *what)
+{
+    if (!holds)
+        standin_fault("%s needs %s", entry_point, what);
+}
+
+static void require_format(const char *entry_point, cusparseIndexType_t index,
+                           cusparseIndexBase_t base, cudaDataType value)
+{
+    require(index == CUSPARSE_INDEX_32I && base == CUSPARSE_INDEX_BASE_ZERO && value == CUDA_R_64F,
+            entry_point, "doubles, and 32-bit indices from 0, in the stand-in");
+}
+
+static standin_access array(const void *address, int64_t count, size_t element_bytes, bool writes)
+{
+    require((uintptr_t)address % element_bytes == 0, "cuSPARSE", "arrays aligned to their type");
+    return standin_on_device(address, (size_t)count * element_bytes, writes);
+}
+
+static cusparseStatus_t release(const void *object)
+{
+    free((void *)object);
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+const char *cusparseGetErrorString(cusparseStatus_t status)
+{
+    return status == CUSPARSE_STATUS_SUCCESS ? "success" : "an error from the stand-in";
+}
+
+cusparseStatus_t cusparseCreate(cusparseHandle_t *handle)
+{
+    if (standin_injects_failure(__func__))
+        return FAILURE;
+    *handle = calloc(1, sizeof **handle);
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseDestroy(cusparseHandle_t handle)
+{
+    return release(handle);
+}
+
+cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamId)
+{
+    handle->stream = streamId;
+    return standin_injects_failure(__func__) ? FAILURE : CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *dnVecDescr, int64_t size, void *values,
+                                     cudaDataType valueType)
+{
+    require(valueType == CUDA_R_64F, __func__, "doubles, in the stand-in");
+    if (standin_injects_failure(__func__))
+        return FAILURE;
+    *dnVecDescr = malloc(sizeof **dnVecDescr);
+    **dnVecDescr = (struct cusparseDnVecDescr){size, values};
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t dnVecDescr)
+{
+    return release(dnVecDescr);
+}
+
+cusparseStatus_t cusparseCreateSpVec(cusparseSpVecDescr_t *spVecDescr, int64_t size, int64_t nnz,
+                                     void *indices, void *values, cusparseIndexType_t idxType,
+                                     cusparseIndexBase_t idxBase, cudaDataType valueType)
+{
+    require_format(__func__, idxType, idxBase, valueType);
+    if (standin_injects_failure(__func__))
+        return FAILURE;
+    *spVecDescr = malloc(sizeof **spVecDescr);
+    **spVecDescr = (struct cusparseSpVecDescr){size, nnz, indices, values};
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseDestroySpVec(cusparseConstSpVecDescr_t spVecDescr)
+{
+    return release(spVecDescr);
+}
+
+static cusparseStatus_t describe_matrix(const char *entry_point, cusparseSpMatDescr_t *descriptor,
+                                        struct cusparseSpMatDescr matrix)
+{
+    require(matrix.count <= matrix.rows * matrix.columns, entry_point, "room for its entries");
+    if (standin_injects_failure(entry_point))
+        return FAILURE;
+    *descriptor = malloc(sizeof **descriptor);
+    **descriptor = matrix;
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols,
+                                   int64_t nnz, void *csrRowOffsets, void *csrColInd,
+                                   void *csrValues, cusparseIndexType_t csrRowOffsetsType,
+                                   cusparseIndexType_t csrColIndType, cusparseIndexBase_t idxBase,
+                                   cudaDataType valueType)
+{
+    require_format(__func__, csrRowOffsetsType, idxBase, valueType);
+    require_format(__func__, csrColIndType, idxBase, valueType);
+    return describe_matrix(
+        __func__, spMatDescr,
+        (struct cusparseSpMatDescr){true, rows, cols, nnz, csrRowOffsets, csrColInd, csrValues});
+}
+
+cusparseStatus_t cusparseCreateCoo(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols,
+                                   int64_t nnz, void *cooRowInd, void *cooColInd, void *cooValues,
+                                   cusparseIndexType_t cooIdxType, cusparseIndexBase_t idxBase,
+                                   cudaDataType valueType)
+{
+    require_format(__func__, cooIdxType, idxBase, valueType);
+    return describe_matrix(
+        __func__, spMatDescr,
+        (struct cusparseSpMatDescr){false, rows, cols, nnz, cooRowInd, cooColInd, cooValues});
+}
+
+cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t spMatDescr)
+{
+    return release(spMatDescr);
+}
+
+static void perform_gather(const void *arguments, void *const *memory)
+{
+    const struct cusparseSpVecDescr *const sparse = arguments;
+    const double *const dense = memory[0];
+    const int32_t *const indices = memory[1];
+    double *const values = memory[2];
+    for (int64_t at = 0; at < sparse->count; at++) {
+        require(indices[at] >= 0 && indices[at] < sparse->size, "cusparseGather", "valid indices");
+        values[at] = dense[indices[at]];
+    }
+}
+
+cusparseStatus_t cusparseGather(cusparseHandle_t handle, cusparseConstDnVecDescr_t vecY,
+                                cusparseSpVecDescr_t vecX)
+{
+    require(vecX->size == vecY->size, __func__, "vectors of one size");
+    require(((uintptr_t)vecX->indices | (uintptr_t)vecX->values) % 16 == 0, __func__,
+            "the sparse vector aligned to 16 bytes");
+    if (standin_injects_failure(__func__))
+        return FAILURE;
+    standin_enqueue(
+        handle->stream,
+        &(standin_work){__func__, perform_gather, vecX, sizeof *vecX,
+                        .accesses = {array(vecY->values, vecY->size, sizeof(double), false),
+                                     array(vecX->indices, vecX->count, sizeof(int32_t), false),
+                                     array(vecX->values, vecX->count, sizeof(double), true)}});
+    return CUSPARSE_STATUS_SUCCESS;
+}
+
+typedef struct product {
+    struct cusparseSpMatDescr matrix;
+    double alpha, beta;
+} product;
+
+static void perform_product(const void *arguments, void *const *memory)
+{
+    const product *const p = arguments;
+    const int32_t *const rows = memory[0], *const columns = memory[1];
+    const double *const values = memory[2], *const x = memory[3];
+    double *const y = memory[4];
+    int64_t at = 0;
+    for (int64_t row = 0; row < p->matrix.rows; row++) {
+        double sum = 0;
+        for (;
+             at < p->matrix.count && (p->matrix.compressed ? at < rows[row + 1] : rows[at] == row);
+             at++) {
+            require(columns[at] >= 0 && columns[at] < p->matrix.columns, "cusparseSpMV",
+                    "valid columns");
+            sum += values[at] * x[columns[at]];
+        }
+        y[row] = p->alpha * sum + (p->beta == 0 ? 0 : p->beta * y[row]);
+    }
+    require(at == p->matrix.count, "cusparseSpMV", "valid rows, in order");
+}
+
+static size_t buffer_bytes(cusparseConstSpMatDescr_t matrix)
+{
+    return 8 + (size_t)matrix->count / 8;
+}
+
+cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t handle, cusparseOperation_t opA,
+                                         const void *alpha, cusparseConstSpMatDescr_t matA,
+                                         cusparseConstDnVecDescr_t vecX, const void *beta,
+                                         cusparseDnVecDescr_t vecY, cudaDataType computeType,
+                                         cusparseSpMVAlg_t alg, size_t *bufferSize)
+{
+    require(handle && alpha && beta, __func__, "a handle and scalars");
+    require(opA == CUSPARSE_OPERATION_NON_TRANSPOSE && computeType == CUDA_R_64F &&
+                alg == (matA->compressed ? CUSPARSE_SPMV_CSR_ALG2 : CUSPARSE_SPMV_COO_ALG2),
+            __func__, "its format's ALG2, untransposed, to be deterministic");
+    require(vecX->size == matA->columns && vecY->size == matA->rows, __func__, "matching sizes");
+    *bufferSize = buffer_bytes(matA);
+    return standin_injects_failure(__func__) ? FAILURE : CUSPARSE_STATUS_SUCCESS;
+}
+
+cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha,
+                              cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX,
+                              const void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType,
+                              cusparseSpMVAlg_t alg, void *externalBuffer)
+{
+    size_t bytes = 0;
+    if (cusparseSpMV_bufferSize(handle, opA, alpha, matA, vecX, beta, vecY, computeType, alg,
+                                &bytes) != CUSPARSE_STATUS_SUCCESS ||
+        standin_injects_failure(__func__))
+        return FAILURE;
+    require(externalBuffer != NULL, __func__, "its buffer");
+    const int64_t row_indices = matA->compressed ? matA->rows + 1 : matA->count;
+    standin_enqueue(
+        handle->stream,
+        &(standin_work){
+            __func__, perform_product,
+            &(product){*matA, *(const double *)alpha, *(const double *)beta}, sizeof(product),
+            .accesses = {array(matA->row_indices, row_indices, sizeof(int32_t), false),
+                         array(matA->column_indices, matA->count, sizeof(int32_t), false),
+                         array(matA->values, matA->count, sizeof(double), false),
+                         array(vecX->values, vecX->size, sizeof(double), false),
+                         array(vecY->values, vecY->size, sizeof(double), true),
+                         standin_on_device(externalBuffer, bytes, true)}});
+    return CUSPARSE_STATUS_SUCCESS;
+}

@@ -1,0 +1,120 @@
+#include "workloads/gmres/blocks.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+tl_gmres_csr tl_gmres_csr_in(void *block, int64_t rows, int64_t nonzeros)
+{
+    int32_t *const indices = (int32_t *)((double *)block + nonzeros);
+    return (tl_gmres_csr){rows, block, indices, indices + nonzeros};
+}
+
+tl_gmres_coo tl_gmres_coo_in(void *block, int64_t nonzeros)
+{
+    int32_t *const indices = (int32_t *)((double *)block + nonzeros);
+    return (tl_gmres_coo){nonzeros, block, indices, indices + nonzeros};
+}
+
+static int64_t bytes_of(int64_t values, int64_t indices)
+{
+    return tl_gmres_vector_bytes(values + tl_divide_up(indices, 2));
+}
+
+int64_t tl_gmres_csr_bytes(const tl_gmres_part *part)
+{
+    return bytes_of(part->nonzeros, part->nonzeros + part->rows + 1);
+}
+
+int64_t tl_gmres_coo_bytes(const tl_gmres_link *link)
+{
+    return bytes_of(link->nonzeros, 2 * link->nonzeros);
+}
+
+int64_t tl_gmres_index_bytes(const tl_gmres_link *link)
+{
+    return link->whole_span ? 0 : bytes_of(0, link->needed_count);
+}
+
+int32_t tl_gmres_panel_count(const tl_gmres_method *method)
+{
+    return (int32_t)tl_divide_up(method->restart + 1, method->panel_width);
+}
+
+int64_t tl_gmres_panel_bytes(const tl_gmres_method *method, int64_t rows, int32_t panel)
+{
+    const int64_t width = method->panel_width;
+    return tl_gmres_vector_bytes(rows * tl_min(width, method->restart + 1 - panel * width));
+}
+
+double tl_gmres_divisor(const tl_gmres *problem, int64_t row)
+{
+    return problem->jacobi ? tl_band_diagonal(&problem->matrix, row) : 1;
+}
+
+double tl_gmres_rhs_at(const tl_gmres *problem, int64_t row)
+{
+    const int64_t user_row = problem->user_rows ? problem->user_rows[row] : row;
+    return (problem->rhs ? problem->rhs[user_row] : 1) / tl_gmres_divisor(problem, row);
+}
+
+void tl_gmres_fill_part(const tl_gmres *problem, const tl_gmres_part *part, void *csr, double *b,
+                        double *x)
+{
+    const tl_gmres_csr matrix = tl_gmres_csr_in(csr, part->rows, part->nonzeros);
+    int32_t filled = matrix.row_starts[0] = 0;
+    for (int64_t row = 0; row < part->rows; row++) {
+        const tl_band_row entries = tl_band_row_at(&problem->matrix, part->first_row + row);
+        const double divisor = tl_gmres_divisor(problem, part->first_row + row);
+        for (int64_t at = 0; at < entries.count; at++) {
+            const int64_t column = entries.origin + entries.columns[at] - part->first_row;
+            if (column < 0 || column >= part->rows)
+                continue;
+            matrix.columns[filled] = (int32_t)column;
+            matrix.values[filled++] = entries.values[at] / divisor;
+        }
+        matrix.row_starts[row + 1] = filled;
+        b[row] = tl_gmres_rhs_at(problem, part->first_row + row);
+        x[row] = problem->x0;
+    }
+}
+
+static int32_t place_in_message(const tl_gmres_link *link, int64_t row)
+{
+    if (link->whole_span)
+        return (int32_t)(row - link->first);
+    int64_t low = 0, high = link->needed_count - 1;
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        if (link->needed[middle] < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (int32_t)low;
+}
+
+void tl_gmres_fill_links(const tl_gmres *problem, const tl_gmres_part *part, void *const *coos)
+{
+    const tl_gmres_part *const parts = problem->layout.parts;
+    int64_t *const filled = tl_allocate((size_t)part->link_count, sizeof *filled);
+    for (int64_t row = 0; part->link_count > 0 && row < part->rows; row++) {
+        const tl_gmres_link *const links = problem->layout.links + part->first_link;
+        const tl_band_row entries = tl_band_row_at(&problem->matrix, part->first_row + row);
+        int32_t link = 0;
+        for (int64_t at = 0; at < entries.count; at++) {
+            const int64_t column = entries.origin + entries.columns[at];
+            if (column >= part->first_row && column < part->first_row + part->rows)
+                continue;
+            while (column >= parts[links[link].from].first_row + parts[links[link].from].rows)
+                link++;
+            const tl_gmres_coo matrix = tl_gmres_coo_in(coos[link], links[link].nonzeros);
+            matrix.rows[filled[link]] = (int32_t)row;
+            matrix.columns[filled[link]] =
+                place_in_message(&links[link], column - parts[links[link].from].first_row);
+            matrix.values[filled[link]++] =
+                entries.values[at] / tl_gmres_divisor(problem, part->first_row + row);
+        }
+    }
+    free(filled);
+}

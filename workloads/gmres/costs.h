@@ -1,0 +1,19 @@
+/* The flops and the memory traffic of GMRES's tasks, and the bounds that follow from them. */
+#ifndef TL_WORKLOADS_GMRES_COSTS_H
+#define TL_WORKLOADS_GMRES_COSTS_H
+
+#include "workloads/gmres/gmres.h"
+
+tl_work tl_gmres_product_work(const tl_gmres_part *part, bool subtracts_b);
+tl_work tl_gmres_scatter_work(const tl_gmres_link *link);
+tl_work tl_gmres_copy_work(int64_t count, bool indexed);
+
+/* `fused` if each column is read once, as on a core; cuBLAS takes separate passes. */
+tl_work tl_gmres_sweep_work(const tl_gmres_sweep *sweep, int64_t rows, bool fused);
+
+/* Of a run with that many products, whose sweeps did that work over all rows. */
+double tl_gmres_bound_seconds(const tl_gmres *problem, const tl_setup *setup, double products,
+                              tl_work sweeps);
+int64_t tl_gmres_bound_pcie_bytes(const tl_gmres *problem, const tl_setup *setup, bool x_changed);
+
+#endif

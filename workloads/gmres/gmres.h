@@ -1,0 +1,91 @@
+/* Restarted, left-preconditioned GMRES, after Bahi, Couturier and Ziane Khodja. The rows are cut
+ * into parts, the same number on each rank, and a link carries the unknowns of one part to another
+ * that needs them. M⁻¹ is applied to A and b beforehand.
+ *
+ *   A[part,0]      the entries in the part's own columns, as a tl_gmres_csr
+ *   C[link,0]      the entries in the other part's columns, as a tl_gmres_coo
+ *   I[link,0]      which unknowns the link carries, as int32_t rows of the part that has them
+ *   b[part,0], x[part,0]
+ *   H[rank,0]      a tl_hessenberg
+ *
+ * The rest is scratch: V[part,panel], the basis; and, numbered by the phase that makes them,
+ * F[part,phase], a whole column on its way to the host; M[link,phase], a message; S[part,phase]
+ * and T[rank,phase], dot products; W[rank,phase], a sweep's weights. */
+#ifndef TL_WORKLOADS_GMRES_GMRES_H
+#define TL_WORKLOADS_GMRES_GMRES_H
+
+#include "engine/graph.h"
+#include "workloads/gmres/band.h"
+#include "workloads/gmres/method.h"
+
+/* Each with its operands; and its arguments, where offsets count doubles into a panel. */
+typedef enum tl_gmres_kernel {
+    TL_GMRES_LOAD,       /* any; it only brings them to the worker */
+    TL_GMRES_COPY,       /* copy, source; count, offset */
+    TL_GMRES_GATHER,     /* M, source, I; count, offset, the source's rows */
+    TL_GMRES_SPMV,       /* target, A, source if elsewhere, b if it is to be subtracted; rows,
+                            nonzeros, the target's offset, the source's */
+    TL_GMRES_SCATTER,    /* target, C, M; rows, nonzeros, the target's offset, the length of M */
+    TL_GMRES_SWEEP,      /* see tl_gmres_sweep; stage, column, index, rows */
+    TL_GMRES_ADD,        /* T, any number of S; count */
+    TL_GMRES_HESSENBERG, /* H, W, the sums; stage, column, index, and which stage of the solve it
+                            ends, or TL_NONE. The payload's value is that stage's norm. */
+    TL_GMRES_SOLVE,      /* H, W; steps */
+    TL_GMRES_ALL_RANKS,
+    TL_GMRES_KERNELS,
+} tl_gmres_kernel;
+
+typedef struct tl_gmres_part {
+    int64_t first_row, rows;        /* it may have none */
+    int64_t nonzeros;               /* in its own columns */
+    int32_t first_link, link_count; /* those that lead to it */
+} tl_gmres_part;
+
+typedef struct tl_gmres_link {
+    int32_t from, to;
+    int64_t nonzeros;
+    int64_t first, span; /* the rows of `from`, from the first that is needed to the last */
+    int64_t needed_count;
+    int32_t *needed; /* rising; NULL without a matrix */
+    bool whole_span; /* it carries the span, not just what is needed */
+} tl_gmres_link;
+
+typedef struct tl_gmres_layout {
+    int32_t parts_per_rank, part_count, link_count;
+    tl_gmres_part *parts;
+    tl_gmres_link *links; /* by `to`, then by `from` */
+} tl_gmres_layout;
+
+/* What stands in for a matrix in a simulation. */
+typedef struct tl_gmres_shape {
+    int64_t nonzeros, bandwidth;
+} tl_gmres_shape;
+
+/* The workload's problem. Rows are numbered part by part. */
+typedef struct tl_gmres {
+    int64_t n;
+    tl_band matrix; /* of order 0 if there is only a shape */
+    tl_gmres_shape shape;
+    int32_t *user_rows; /* the user's number of each row; NULL if it is the same */
+    double *rhs;        /* in the user's order; NULL for ones */
+    double x0;
+    bool jacobi, full_exchange, overlap;
+    bool sync;     /* empty the devices after every phase */
+    bool resident; /* each rank's data fits its devices */
+    tl_gmres_method method;
+    tl_gmres_layout layout;
+    const char *vector_model;         /* NULL if the platform has none */
+    struct tl_gmres_history *history; /* see history.h */
+} tl_gmres;
+
+static inline int32_t tl_gmres_owner(const tl_gmres *problem, int32_t part)
+{
+    return part / problem->layout.parts_per_rank;
+}
+
+static inline int64_t tl_gmres_message_length(const tl_gmres_link *link)
+{
+    return link->whole_span ? link->span : link->needed_count;
+}
+
+#endif

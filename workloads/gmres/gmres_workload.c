@@ -1,0 +1,173 @@
+#include "base/units.h"
+#include "traces/summary.h"
+#include "workloads/gmres/blocks.h"
+#include "workloads/gmres/costs.h"
+#include "workloads/gmres/graph.h"
+#include "workloads/gmres/history.h"
+#include "workloads/gmres/input.h"
+#include "workloads/gmres/layout.h"
+#include "workloads/gmres/partition.h"
+#include "workloads/workload.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const kernel_names[TL_GMRES_KERNELS] = {
+    "load", "copy", "gather", "spmv", "scatter", "sweep", "add", "hessenberg", "solve", "all-ranks",
+};
+
+static void destroy(void *state)
+{
+    tl_gmres *const problem = state;
+    tl_band_free(&problem->matrix);
+    tl_gmres_layout_free(&problem->layout);
+    tl_gmres_history_destroy(problem->history);
+    free(problem->user_rows);
+    free(problem->rhs);
+    free(problem);
+}
+
+/* --solve-mem has a value wherever steps may have to be counted by solving on the host. */
+static bool check_solve_memory(const tl_settings *settings, const tl_gmres *problem,
+                               tl_error *error)
+{
+    const int64_t limit = tl_setting_integer(settings, "solve-mem");
+    const int64_t needed = tl_gmres_history_bytes(problem);
+    if (problem->method.fixed_iterations || limit == 0 || needed <= limit)
+        return true;
+    return TL_FAIL(error, TL_EXIT_USAGE,
+                   "counting the steps by solving the system takes %s, above --solve-mem %s; give "
+                   "--iterations K",
+                   tl_format_size((double)needed).text, tl_format_size((double)limit).text);
+}
+
+static const char *vector_model_of(const tl_setup *setup)
+{
+    static const char name[] = "vector";
+    const bool described =
+        tl_platform_kernel(setup->platform, TL_CPU, TL_DOUBLE, name) &&
+        (setup->devices == 0 || tl_platform_kernel(setup->platform, TL_GPU, TL_DOUBLE, name));
+    return described ? name : NULL;
+}
+
+static bool prepare(tl_settings *settings, const tl_setup *setup, tl_tile_rule tile_rule,
+                    void **prepared, tl_error *error)
+{
+    (void)tile_rule;
+    tl_gmres *const problem = tl_allocate(1, sizeof *problem);
+    problem->history = tl_gmres_history_create();
+    problem->vector_model = vector_model_of(setup);
+    const bool metis = strcmp(tl_setting_text(settings, "partition"), "metis") == 0;
+    if (!tl_gmres_read_input(settings, problem, error) ||
+        !tl_gmres_partition(problem, setup, tl_setting_integer(settings, "tile"), metis, error) ||
+        !check_solve_memory(settings, problem, error)) {
+        destroy(problem);
+        return false;
+    }
+    *prepared = problem;
+    return true;
+}
+
+static tl_demand demand(const void *state)
+{
+    const tl_gmres *const problem = state;
+    const tl_gmres_layout *const layout = &problem->layout;
+    const tl_gmres_footprint footprint = tl_gmres_measure(problem);
+    const double sweeps =
+        tl_gmres_sweep_count(&problem->method, TL_GMRES_STEP, problem->method.restart / 2);
+    return (tl_demand){
+        .largest_kernel = kernel_names[footprint.largest_kernel],
+        .task_bytes = footprint.largest_task,
+        .host_bytes = footprint.lasting + footprint.basis,
+        .tasks = (double)problem->method.max_iterations *
+                 ((1 + 2 * sweeps) * layout->part_count + 2.0 * layout->link_count),
+    };
+}
+
+static const tl_gmres_part *largest_part(const tl_gmres_layout *layout)
+{
+    const tl_gmres_part *largest = layout->parts;
+    for (int32_t part = 1; part < layout->part_count; part++)
+        if (layout->parts[part].nonzeros + layout->parts[part].rows >
+            largest->nonzeros + largest->rows)
+            largest = &layout->parts[part];
+    return largest;
+}
+
+static void describe(const void *state, tl_program *program)
+{
+    const tl_gmres *const problem = state;
+    const tl_gmres_part *const part = largest_part(&problem->layout);
+    *program = (tl_program){
+        .graph = &tl_gmres_graph_type,
+        .problem = problem,
+        .overview = {.workload = "gmres",
+                     .kernel_names = kernel_names,
+                     .kernel_count = TL_GMRES_KERNELS,
+                     .tile_bytes = tl_gmres_csr_bytes(part)},
+        .model_names = {[TL_GMRES_SPMV] = "spmv",
+                        [TL_GMRES_SCATTER] = "spmv",
+                        [TL_GMRES_SWEEP] = problem->vector_model},
+        .main_kernel = TL_GMRES_SPMV,
+        .main_work = tl_gmres_product_work(part, true),
+        .min_receive_bytes = tl_gmres_measure(problem).largest_message,
+    };
+}
+
+static size_t candidates(const void *state, const tl_setup *setup, tl_strategy *strategies)
+{
+    const tl_gmres *const problem = state;
+    strategies[0] = (tl_strategy){.select = problem->resident ? "critical" : "blocked",
+                                  .evict = "furthest",
+                                  .split = setup->devices + setup->cpus > 1 ? "affinity" : "gpu",
+                                  .window = 4};
+    return 1;
+}
+
+static tl_payload assumed_payload(const void *state, const tl_job *job)
+{
+    const tl_gmres *const problem = state;
+    if (job->task.kernel != TL_GMRES_HESSENBERG || job->arguments[3] == TL_NONE)
+        return (tl_payload){0};
+    return (tl_payload){.value = problem->method.fixed_iterations
+                                     ? NAN
+                                     : tl_gmres_history_norm(problem, job->arguments[3])};
+}
+
+static void summarise(const void *state, const tl_setup *setup, const tl_totals *totals,
+                      json_t *summary)
+{
+    const tl_gmres *const problem = state;
+    const double *const sums = totals->workload.sums, *const maxima = totals->workload.maxima;
+    const double iterations = maxima[TL_GMRES_ITERATIONS], cycles = maxima[TL_GMRES_CYCLES];
+    const tl_work sweeps = {sums[TL_GMRES_SWEEP_FLOPS],
+                            .traffic_bytes = sums[TL_GMRES_SWEEP_BYTES]};
+    if (!problem->method.fixed_iterations && maxima[TL_GMRES_MISSED_TARGET] > 0)
+        tl_summary_set_text(summary, "status", "not-converged");
+    tl_summary_set_integer(summary, "iterations", (int64_t)iterations);
+    tl_summary_set_integer(summary, "cycles", (int64_t)cycles);
+    tl_summary_set_number(summary, "residual", sums[TL_GMRES_LAST_NORM]);
+    tl_summary_set_number(summary, "solve_seconds", maxima[TL_GMRES_SOLVE_SECONDS]);
+    if (iterations > 0)
+        tl_summary_set_number(summary, "iteration_pcie_bytes",
+                              sums[TL_GMRES_SOLVE_PCIE_BYTES] / iterations);
+    tl_summary_set_number(summary, "bound_seconds",
+                          tl_gmres_bound_seconds(problem, setup, iterations + cycles + 1, sweeps));
+    tl_summary_set_integer(summary, "bound_pcie_bytes",
+                           tl_gmres_bound_pcie_bytes(problem, setup, cycles > 0));
+}
+
+const tl_workload tl_workload_gmres = {
+    .name = "gmres",
+    .summary = "restarted GMRES on a sparse matrix: --matrix FILE or laplace2d:SIDE, grown by -n",
+    .example = "--matrix laplace2d:500 --nodes 2 --iterations 32 --ortho cgs2",
+    .options = tl_gmres_options,
+    .prepare = prepare,
+    .destroy = destroy,
+    .demand = demand,
+    .describe = describe,
+    .candidates = candidates,
+    .assumed_payload = assumed_payload,
+    .summarise = summarise,
+};

@@ -1,0 +1,232 @@
+#include "workloads/gmres/graph.h"
+
+#include "workloads/bounds.h"
+#include "workloads/gmres/blocks.h"
+#include "workloads/gmres/hessenberg.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WINDOW = 1024
+};
+
+static tl_block keep(tl_gmres_graph *graph, char array, int32_t row, int32_t column, int64_t bytes)
+{
+    const tl_block block =
+        tl_flow_declare(graph->flow, (tl_block_spec){tl_name_of(array, row, column), bytes,
+                                                     graph->rank, .scratch = array == 'V'});
+    TL_APPEND(graph->kept, block);
+    return block;
+}
+
+static void declare_part(tl_gmres_graph *graph, int32_t number)
+{
+    const tl_gmres_method *const method = &graph->problem->method;
+    const tl_gmres_part *const part = &graph->problem->layout.parts[number];
+    tl_gmres_own_part own = {part, number, (int32_t)graph->parts.count, .whole_column = TL_NONE};
+    own.matrix = keep(graph, 'A', number, 0, tl_gmres_csr_bytes(part));
+    own.b = keep(graph, 'b', number, 0, tl_gmres_vector_bytes(part->rows));
+    own.x = keep(graph, 'x', number, 0, tl_gmres_vector_bytes(part->rows));
+    own.panels = tl_allocate((size_t)tl_gmres_panel_count(method), sizeof *own.panels);
+    for (int32_t panel = 0; panel < tl_gmres_panel_count(method); panel++)
+        own.panels[panel] =
+            keep(graph, 'V', number, panel, tl_gmres_panel_bytes(method, part->rows, panel));
+    TL_APPEND(graph->parts, own);
+}
+
+static tl_gmres_own_part *find_part(const tl_gmres_graph *graph, int32_t number)
+{
+    if (tl_gmres_owner(graph->problem, number) != graph->rank)
+        return NULL;
+    tl_gmres_own_part *part = graph->parts.items;
+    while (part->number != number)
+        part++;
+    return part;
+}
+
+static void declare_link(tl_gmres_graph *graph, int32_t number)
+{
+    const tl_gmres_link *const link = &graph->problem->layout.links[number];
+    tl_gmres_own_link own = {
+        link,    number, find_part(graph, link->from), find_part(graph, link->to), TL_NONE,
+        TL_NONE, TL_NONE};
+    if (own.from && !link->whole_span)
+        own.indices = keep(graph, 'I', number, 0, tl_gmres_index_bytes(link));
+    if (own.to)
+        own.entries = keep(graph, 'C', number, 0, tl_gmres_coo_bytes(link));
+    if (own.from && own.to)
+        TL_APPEND(own.from->local_links, graph->links.count);
+    if (own.from || own.to)
+        TL_APPEND(graph->links, own);
+}
+
+static void declare_blocks(tl_gmres_graph *graph)
+{
+    const tl_gmres_layout *const layout = &graph->problem->layout;
+    const int32_t first = graph->rank * layout->parts_per_rank;
+    for (int32_t part = first; part < first + layout->parts_per_rank; part++)
+        if (layout->parts[part].rows > 0)
+            declare_part(graph, part);
+    for (int32_t link = 0; link < layout->link_count; link++)
+        declare_link(graph, link);
+    graph->hessenberg =
+        keep(graph, 'H', graph->rank, 0, tl_hessenberg_bytes(&graph->problem->method));
+}
+
+static void load(tl_gmres_graph *graph, const tl_gmres_own_part *part, tl_block block)
+{
+    if (block == TL_NONE)
+        return;
+    tl_job job = tl_gmres_job(TL_GMRES_LOAD, (tl_work){0});
+    tl_gmres_use(&job, block, TL_READ);
+    tl_gmres_add(graph, part, &job);
+}
+
+/* Data that is to stay on the devices goes there before the solve's clock starts. */
+static void upload(tl_gmres_graph *graph)
+{
+    if (!graph->problem->resident || graph->problem->sync || tl_cpus_share_work(graph->setup))
+        return;
+    for (size_t index = 0; index < graph->parts.count; index++) {
+        const tl_gmres_own_part *const part = &graph->parts.items[index];
+        load(graph, part, part->matrix);
+        load(graph, part, part->b);
+        load(graph, part, part->x);
+    }
+    for (size_t index = 0; index < graph->links.count; index++) {
+        const tl_gmres_own_link *const link = &graph->links.items[index];
+        load(graph, link->from, link->indices);
+        load(graph, link->to, link->entries);
+    }
+    tl_gmres_barrier(graph, 0);
+    graph->waiting = true;
+}
+
+static void release_blocks(tl_gmres_graph *graph)
+{
+    tl_flow_release(graph->flow, graph->weights);
+    for (size_t index = 0; index < graph->kept.count; index++)
+        tl_flow_release(graph->flow, graph->kept.items[index]);
+    graph->released = true;
+}
+
+static void advance(tl_gmres_graph *graph, double norm)
+{
+    const bool traced = graph->progress.stage == TL_GMRES_STEP || graph->progress.stages == 0;
+    tl_gmres_advance(&graph->problem->method, &graph->progress, norm);
+    graph->next_sweep = TL_NONE;
+    if (traced && graph->rank == 0 && isfinite(norm))
+        tl_engine_note_residual(graph->engine, graph->progress.iterations, norm);
+}
+
+/* The stage's product or solve, or else its next sweep. */
+static void emit_phases(tl_gmres_graph *graph)
+{
+    const tl_gmres_stage stage = graph->progress.stage;
+    const int32_t index = graph->next_sweep++;
+    const bool last = graph->next_sweep ==
+                      tl_gmres_sweep_count(&graph->problem->method, stage, graph->progress.column);
+    if (graph->problem->sync)
+        tl_gmres_barrier(graph, TL_FLUSH_ALL);
+    if (index != TL_NONE)
+        tl_gmres_emit_sweep(graph, index, last);
+    else if (stage == TL_GMRES_UPDATE)
+        tl_gmres_emit_solve(graph);
+    else
+        tl_gmres_emit_product(graph);
+    if (last && stage == TL_GMRES_UPDATE)
+        advance(graph, 0);
+    else
+        graph->waiting = last;
+}
+
+static bool emit(void *state, tl_flow *flow)
+{
+    tl_gmres_graph *const graph = state;
+    if (graph->waiting || graph->released)
+        return false;
+    if (!graph->flow) {
+        graph->flow = flow;
+        declare_blocks(graph);
+        upload(graph);
+    } else if (graph->progress.stage == TL_GMRES_DONE) {
+        release_blocks(graph);
+    } else {
+        emit_phases(graph);
+    }
+    return true;
+}
+
+static void read_meters(tl_gmres_graph *graph, double sign)
+{
+    const tl_totals *const totals = tl_engine_running_totals(graph->engine);
+    graph->solve_seconds += sign * tl_engine_view(graph->engine)->now_seconds;
+    graph->solve_pcie_bytes += sign * (double)(totals->h2d_bytes + totals->d2h_bytes);
+}
+
+static void on_done(void *state, const tl_job *job, const tl_payload *payload)
+{
+    tl_gmres_graph *const graph = state;
+    if (job->task.operand_count == 0 && job->flags == 0) { /* the upload's barrier */
+        graph->waiting = false;
+        read_meters(graph, -1);
+    } else if (job->task.kernel == TL_GMRES_HESSENBERG && job->arguments[3] != TL_NONE) {
+        graph->waiting = false;
+        advance(graph, payload->value);
+        if (graph->progress.stage == TL_GMRES_DONE)
+            read_meters(graph, +1);
+    }
+}
+
+static void report(const void *state, tl_workload_totals *totals)
+{
+    const tl_gmres_graph *const graph = state;
+    const tl_gmres_progress *const progress = &graph->progress;
+    totals->sums[TL_GMRES_SOLVE_PCIE_BYTES] = graph->solve_pcie_bytes;
+    totals->sums[TL_GMRES_SWEEP_FLOPS] = graph->sweeps.flops;
+    totals->sums[TL_GMRES_SWEEP_BYTES] = graph->sweeps.traffic_bytes;
+    totals->sums[TL_GMRES_LAST_NORM] = graph->rank == 0 ? progress->residual_norm : 0;
+    totals->maxima[TL_GMRES_SOLVE_SECONDS] = graph->solve_seconds;
+    totals->maxima[TL_GMRES_ITERATIONS] = (double)progress->iterations;
+    totals->maxima[TL_GMRES_CYCLES] = (double)progress->cycles;
+    totals->maxima[TL_GMRES_MISSED_TARGET] =
+        !(progress->residual_norm <= progress->target && isfinite(progress->residual_norm));
+}
+
+static void destroy(void *state)
+{
+    tl_gmres_graph *const graph = state;
+    for (size_t index = 0; index < graph->parts.count; index++) {
+        free(graph->parts.items[index].panels);
+        free(graph->parts.items[index].local_links.items);
+    }
+    free(graph->parts.items);
+    free(graph->links.items);
+    free(graph->kept.items);
+    free(graph);
+}
+
+static void *start(const void *problem, const tl_setup *setup, tl_engine *engine)
+{
+    static const tl_flow_program program = {emit, on_done, report, destroy, WINDOW, UINT64_MAX};
+    tl_gmres_graph *const graph = tl_allocate(1, sizeof *graph);
+    *graph = (tl_gmres_graph){problem,
+                              setup,
+                              engine,
+                              .rank = tl_engine_view(engine)->rank,
+                              .weights = TL_NONE,
+                              .next_sweep = TL_NONE};
+    return tl_flow_start(engine, &program, graph);
+}
+
+const tl_graph_type tl_gmres_graph_type = {
+    .start = start,
+    .destroy = tl_flow_destroy,
+    .on_done = tl_flow_on_done,
+    .is_done = tl_flow_is_done,
+    .next_in_plan = tl_flow_next_in_plan,
+    .next_use = tl_flow_next_use,
+    .reach = tl_flow_reach,
+    .report = tl_flow_report,
+};

@@ -1,0 +1,117 @@
+#include "workloads/gmres/history.h"
+
+#include "base/memory.h"
+#include "workloads/gmres/arithmetic.h"
+#include "workloads/gmres/hessenberg.h"
+
+#include <stdlib.h>
+
+struct tl_gmres_history {
+    TL_ARRAY(double) norms;
+};
+
+typedef struct solver {
+    const tl_gmres_method *method;
+    tl_gmres_csr matrix;
+    double *b, *x, *basis;
+    tl_hessenberg *hessenberg;
+    double weights[TL_GMRES_MAX_RESTART + 1], sums[TL_GMRES_MAX_RESTART + 1];
+} solver;
+
+tl_gmres_history *tl_gmres_history_create(void)
+{
+    return tl_allocate(1, sizeof(tl_gmres_history));
+}
+
+void tl_gmres_history_destroy(tl_gmres_history *history)
+{
+    free(history->norms.items);
+    free(history);
+}
+
+static tl_gmres_part whole_of(const tl_gmres *problem)
+{
+    tl_gmres_part whole = {.rows = problem->n};
+    for (int32_t part = 0; part < problem->layout.part_count; part++)
+        whole.nonzeros += problem->layout.parts[part].nonzeros;
+    for (int32_t link = 0; link < problem->layout.link_count; link++)
+        whole.nonzeros += problem->layout.links[link].nonzeros;
+    return whole;
+}
+
+static int64_t vector_count(const tl_gmres *problem)
+{
+    return problem->method.restart + 3; /* the basis, b and x */
+}
+
+int64_t tl_gmres_history_bytes(const tl_gmres *problem)
+{
+    const tl_gmres_part whole = whole_of(problem);
+    return tl_gmres_csr_bytes(&whole) + tl_gmres_vector_bytes(vector_count(problem) * problem->n);
+}
+
+static void run_sweep(solver *self, const tl_gmres_sweep *sweep)
+{
+    const int64_t rows = self->matrix.rows;
+    void *operands[TL_MAX_OPERANDS + 1];
+    int32_t count = 0;
+    for (; count < sweep->panel_count; count++) {
+        const int32_t panel = sweep->panels[count];
+        operands[count] =
+            panel == TL_GMRES_X ? self->x : self->basis + rows * sweep->panel_width * panel;
+    }
+    if (sweep->target != TL_GMRES_NO_COLUMN)
+        operands[count++] = self->weights;
+    operands[count] = self->sums;
+    tl_gmres_run_sweep(sweep, operands, rows);
+}
+
+static double run_stage(solver *self, tl_gmres_stage stage, int32_t column)
+{
+    double *const newest = self->basis + self->matrix.rows * column;
+    if (stage == TL_GMRES_RESIDUAL)
+        tl_gmres_multiply(&self->matrix, self->x, self->b, newest);
+    else if (stage == TL_GMRES_STEP)
+        tl_gmres_multiply(&self->matrix, newest, NULL, newest + self->matrix.rows);
+    else
+        tl_hessenberg_solve(self->hessenberg, self->method, column, self->weights);
+    double norm = 0;
+    for (int32_t index = 0; index < tl_gmres_sweep_count(self->method, stage, column); index++) {
+        const tl_gmres_sweep sweep = tl_gmres_sweep_at(self->method, stage, column, index);
+        run_sweep(self, &sweep);
+        if (stage != TL_GMRES_UPDATE)
+            norm = tl_hessenberg_take(self->hessenberg, self->method, stage, column, index,
+                                      self->sums, self->weights);
+    }
+    return norm;
+}
+
+static void solve(const tl_gmres *problem)
+{
+    const tl_gmres_part whole = whole_of(problem);
+    void *const csr = tl_allocate((size_t)tl_gmres_csr_bytes(&whole), 1);
+    double *const vectors =
+        tl_allocate((size_t)(vector_count(problem) * problem->n), sizeof *vectors);
+    solver self = {&problem->method,
+                   tl_gmres_csr_in(csr, whole.rows, whole.nonzeros),
+                   .b = vectors,
+                   .x = vectors + problem->n,
+                   .basis = vectors + 2 * problem->n,
+                   .hessenberg = tl_allocate((size_t)tl_hessenberg_bytes(&problem->method), 1)};
+    tl_gmres_fill_part(problem, &whole, csr, self.b, self.x);
+    for (tl_gmres_progress progress = {0}; progress.stage != TL_GMRES_DONE;) {
+        const double norm = run_stage(&self, progress.stage, progress.column);
+        TL_APPEND(problem->history->norms, norm);
+        tl_gmres_advance(&problem->method, &progress, norm);
+    }
+    free(self.hessenberg);
+    free(vectors);
+    free(csr);
+}
+
+double tl_gmres_history_norm(const tl_gmres *problem, int64_t stage)
+{
+    if (problem->history->norms.count == 0)
+        solve(problem);
+    return problem->history->norms.items[stage];
+}

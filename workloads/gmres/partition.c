@@ -1,0 +1,97 @@
+#include "workloads/gmres/partition.h"
+
+#include "base/memory.h"
+#include "workloads/gmres/layout.h"
+#include "workloads/gmres/renumber.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_PARTS_PER_RANK = 1024,
+    MAX_PARTS = 1 << 20,
+    PARTS_PER_MIXED_WORKER = 4, /* so that a split can give unlike workers unlike shares */
+    STREAMED_TASKS = 4,         /* that a device should hold at once, to overlap its copies */
+};
+
+static int64_t most_parts(const tl_gmres *problem, const tl_setup *setup)
+{
+    return tl_min(tl_min(MAX_PARTS_PER_RANK, MAX_PARTS / setup->grid.ranks),
+                  tl_divide_up(problem->n, setup->grid.ranks));
+}
+
+static bool lay_out(tl_gmres *problem, const tl_setup *setup, int64_t per_rank, bool metis,
+                    tl_error *error)
+{
+    const int64_t count = per_rank * setup->grid.ranks;
+    int64_t *const starts = tl_allocate((size_t)count + 1, sizeof *starts);
+    for (int64_t part = 0; part <= count; part++)
+        starts[part] = part * problem->n / count;
+    const bool ok = !metis || tl_gmres_renumber(problem, (int32_t)count, starts, error);
+    tl_gmres_layout_free(&problem->layout);
+    problem->layout = tl_gmres_lay_out(problem, setup->grid.ranks, (int32_t)per_rank, starts);
+    problem->resident =
+        tl_gmres_measure(problem).largest_rank <= setup->devices * tl_smallest_device_bytes(setup);
+    free(starts);
+    return ok;
+}
+
+/* Into how many pieces the largest part must be cut for its indices to fit 32 bits. */
+static int64_t index_excess(const tl_gmres_layout *layout)
+{
+    int64_t largest = 1;
+    for (int32_t part = 0; part < layout->part_count; part++)
+        largest = tl_max(largest, layout->parts[part].nonzeros);
+    for (int32_t link = 0; link < layout->link_count; link++)
+        largest = tl_max(largest, layout->links[link].nonzeros);
+    return tl_divide_up(largest, INT32_MAX);
+}
+
+static int64_t memory_excess(const tl_gmres *problem, const tl_setup *setup)
+{
+    if (setup->devices == 0)
+        return 1;
+    const int64_t tasks = problem->resident ? 1 : STREAMED_TASKS;
+    return tl_divide_up(tasks * tl_gmres_measure(problem).largest_task,
+                        tl_smallest_device_bytes(setup));
+}
+
+static bool fit_parts(tl_gmres *problem, const tl_setup *setup, bool metis, tl_error *error)
+{
+    const int64_t workers = setup->devices + setup->cpus, most = most_parts(problem, setup);
+    const bool mixed = setup->devices > 0 && setup->cpus > 0;
+    int64_t per_rank = tl_min(mixed ? PARTS_PER_MIXED_WORKER * workers : workers, most);
+    while (lay_out(problem, setup, per_rank, metis, error)) {
+        const int64_t excess =
+            tl_max(index_excess(&problem->layout), memory_excess(problem, setup));
+        if (excess <= 1 || per_rank == most)
+            return true;
+        per_rank = tl_min(per_rank * tl_min(excess, most), most);
+    }
+    return false;
+}
+
+bool tl_gmres_partition(tl_gmres *problem, const tl_setup *setup, int64_t tile, bool metis,
+                        tl_error *error)
+{
+    const int64_t rank_rows = tl_divide_up(problem->n, setup->grid.ranks);
+    const int64_t most = most_parts(problem, setup);
+    if (tile > 0 && tl_divide_up(rank_rows, tile) > most)
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "--tile %lld cuts a rank's %lld rows into more than %lld parts; give --tile "
+                       "%lld or more, or leave it out",
+                       (long long)tile, (long long)rank_rows, (long long)most,
+                       (long long)tl_divide_up(rank_rows, most));
+    if (!(tile > 0 ? lay_out(problem, setup, tl_divide_up(rank_rows, tile), metis, error)
+                   : fit_parts(problem, setup, metis, error)))
+        return false;
+    if (index_excess(&problem->layout) > 1)
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "a part of the rows has more than %d nonzeros; give more --nodes or a "
+                       "smaller --tile",
+                       INT32_MAX);
+    /* A basis that never moves is best in one piece, which a GPU passes over in one call. */
+    if (problem->method.cgs2 && problem->resident && setup->devices + setup->cpus == 1 &&
+        !problem->sync)
+        problem->method.panel_width = problem->method.restart + 1;
+    return true;
+}
