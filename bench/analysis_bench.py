@@ -12,8 +12,8 @@ from harness import TILELAB, Targets, summary
 LEAST_EVENTS = 5_000_000
 # Tasks take the most memory, and copies and drops the most bookkeeping, so one run has each.
 RUNS = {
-    "mostly tasks": "-n 315000 --nodes 16 --device-mem 40GiB --strategy byij",
-    "mostly copies": "-n 200000 --nodes 16 --device-mem 2GiB --strategy sync",
+    "mostly tasks": "-n 300000 --nodes 16 --set gpu.memory=44GiB --strategy byij",
+    "mostly copies": "-n 196000 --nodes 16 --device-mem 2GiB --strategy sync",
 }
 
 
