@@ -5,6 +5,7 @@
 #include "config/run.h"
 #include "traces/summary.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,8 @@ static const char *const most_telling[] = {
 bool tl_keys_equal(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++)
-        if (*a != *b && !(strchr("-_", *a) && strchr("-_", *b)))
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b) &&
+            !(strchr("-_", *a) && strchr("-_", *b)))
             return false;
     return *a == *b;
 }

@@ -35,7 +35,7 @@ bool tl_result_is_ok(const json_t *row);
 /* A new string, equal for two rows exactly if they agree in all `keys`. */
 char *tl_result_signature(const json_t *row, const json_t *keys);
 
-/* Lists of keys are JSON arrays of strings. Keys are equal if they differ only in - and _. */
+/* Lists of keys are JSON arrays of strings. Keys are equal if they differ only in case, - and _. */
 bool tl_keys_equal(const char *a, const char *b);
 bool tl_keys_contain(const json_t *keys, const char *key);
 void tl_keys_add(json_t *keys, const char *key);

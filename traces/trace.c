@@ -13,7 +13,7 @@
 enum {
     MOST_LINES = 200000000,
     MOST_KERNELS = 256,
-    MOST_WORKERS = 1 << 22, /* of all ranks */
+    MOST_WORKERS = 1 << 20, /* of all ranks */
 };
 
 /* Unlike tl_grow this leaves new room untouched, so that it costs no memory until it is used. */

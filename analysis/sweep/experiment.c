@@ -54,17 +54,31 @@ static option_table options_as_text(const json_t *experiment)
     return table;
 }
 
-/* Copies an object with keys such as "Device_Mem" and "--nodes" spelt as options are. */
+typedef struct spelling {
+    char text[64];
+} spelling;
+
+/* "Device_Mem" and " --device-mem" become "device-mem". */
+static spelling usual_spelling(const char *word)
+{
+    spelling name;
+    snprintf(name.text, sizeof name.text, "%s", word + strspn(word, "- "));
+    for (size_t length = strlen(name.text); length > 0 && name.text[length - 1] == ' ';)
+        name.text[--length] = '\0';
+    for (char *at = name.text; *at; at++)
+        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+    return name;
+}
+
+/* Copies an object, with its keys in their usual spelling. */
 static bool copy_known_members(const json_t *object, const char *const *known, size_t count,
                                json_t *copy, tl_error *error)
 {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)object, key, value) {
-        char name[64];
-        snprintf(name, sizeof name, "%s", key + strspn(key, "-"));
-        for (char *at = name; *at; at++)
-            *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+        const spelling usual = usual_spelling(key);
+        const char *const name = usual.text;
         const char *const nearest = tl_nearest_name(name, known, count);
         if (strcmp(name, nearest) != 0)
             return TL_FAIL(error, TL_EXIT_USAGE, "unknown key '%s'; did you mean '%s'?", key,
@@ -104,6 +118,8 @@ static bool check_members(json_t *experiment, tl_error *error)
     if (!json_is_string(json_object_get(experiment, "workload")))
         return TL_FAIL(error, TL_EXIT_USAGE,
                        "\"workload\" is missing; name one (tilelab list workloads)");
+    tl_summary_set_text(experiment, "workload",
+                        usual_spelling(tl_summary_text(experiment, "workload")).text);
     const json_t *const figures = json_object_get(experiment, "figures");
     if (figures && !json_is_array(figures))
         return TL_FAIL(error, TL_EXIT_USAGE,

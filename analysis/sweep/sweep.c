@@ -24,10 +24,11 @@ typedef struct sweep {
     tl_run_store store;
     json_t **rows; /* by run; NULL until it is done */
     size_t done, done_at_start;
+    bool may_save;      /* not over earlier results while no run has given a summary */
     tl_child *children; /* one for each job, */
     size_t *running;    /* and its run */
     size_t jobs, busy;
-    json_t *warnings; /* those passed on already */
+    json_t *said; /* the errors and warnings passed on already */
     double start_seconds, next_save_seconds;
 } sweep;
 
@@ -45,8 +46,10 @@ static void add_row(sweep *state, size_t index, json_t *row)
     tl_summary_set_text(row, "swept", state->plan.swept);
     tl_summary_set_integer(row, "repeat", run->repeat);
     set_formatted(row, "command", tl_planned_run_command(run));
-    if (!json_object_get(row, "error"))
+    if (!json_object_get(row, "error")) {
         json_object_update(row, run->files);
+        state->may_save = true;
+    }
     state->rows[index] = row;
     state->done++;
     state->outcome->failed += !tl_result_is_ok(row);
@@ -99,7 +102,7 @@ static bool show_progress(sweep *state, tl_error *error)
     const double now = tl_wall_seconds();
     tl_progress_show(state->done, state->plan.runs.count, state->done - state->done_at_start,
                      now - state->start_seconds);
-    if (state->done == state->done_at_start || now < state->next_save_seconds)
+    if (!state->may_save || state->done == state->done_at_start || now < state->next_save_seconds)
         return true;
     json_t *const rows = finished_rows(state);
     const bool saved = save(state, "results.jsonl", rows, tl_results_write_jsonl, error);
@@ -121,6 +124,16 @@ static json_t *summary_in(const tl_child_result *result)
     return NULL;
 }
 
+/* Many runs may have the same to say; this clears the way for the first. */
+static bool is_news(sweep *state, const char *message)
+{
+    if (!*message || json_object_get(state->said, message))
+        return false;
+    json_object_set_new_nocheck(state->said, message, json_true());
+    tl_progress_clear();
+    return true;
+}
+
 static void record_failure(sweep *state, size_t index, const tl_child_result *result)
 {
     static const char prefix[] = "tilelab: ";
@@ -136,23 +149,17 @@ static void record_failure(sweep *state, size_t index, const tl_child_result *re
     const tl_exit_status status = result->status == TL_EXIT_USAGE ? TL_EXIT_USAGE : TL_EXIT_SYSTEM;
     if (status > state->outcome->status)
         state->outcome->status = status;
-    if (state->setup->rank == 0) {
-        tl_progress_clear();
+    if (state->setup->rank == 0 && is_news(state, reason))
         fprintf(stderr, "tilelab: %s\n  in: %s\n", reason,
                 tl_summary_text(state->rows[index], "command"));
-    }
     free(reason);
 }
 
 static void pass_on_warnings(sweep *state, char *text)
 {
-    for (const char *line = strsep(&text, "\n"); line; line = strsep(&text, "\n")) {
-        if (!*line || json_object_get(state->warnings, line))
-            continue;
-        json_object_set_new_nocheck(state->warnings, line, json_true());
-        tl_progress_clear();
-        fprintf(stderr, "%s\n", line);
-    }
+    for (const char *line = strsep(&text, "\n"); line; line = strsep(&text, "\n"))
+        if (is_news(state, line))
+            fprintf(stderr, "%s\n", line);
 }
 
 /* A failed run is not kept in the store, so the next attempt at the sweep tries it again. */
@@ -243,12 +250,19 @@ static bool run_and_save(sweep *state, const json_t *experiment, tl_error *error
 {
     if (state->setup->rank != 0)
         return run_all(state, error);
-    if (!save(state, "experiment.json", experiment, write_indented, error) ||
-        !run_all(state, error))
+    char *const earlier = tl_format("%s/results.jsonl", state->setup->folder);
+    state->may_save = access(earlier, F_OK) != 0;
+    free(earlier);
+    if (!run_all(state, error))
         return false;
+    if (!state->may_save)
+        return TL_FAIL(error, state->outcome->status,
+                       "every run failed, so the results in %s are left as they were",
+                       state->setup->folder);
     json_t *const rows = finished_rows(state);
     if (!save(state, "results.jsonl", rows, tl_results_write_jsonl, error) ||
-        !save(state, "results.csv", rows, tl_results_write_csv, error)) {
+        !save(state, "results.csv", rows, tl_results_write_csv, error) ||
+        !save(state, "experiment.json", experiment, write_indented, error)) {
         json_decref(rows);
         return false;
     }
@@ -263,7 +277,7 @@ static bool carry_out(sweep *state, const json_t *experiment, tl_error *error)
     state->rows = tl_allocate(count, sizeof(json_t *));
     state->children = tl_allocate(state->jobs, sizeof *state->children);
     state->running = tl_allocate(state->jobs, sizeof *state->running);
-    state->warnings = json_object();
+    state->said = json_object();
 
     const bool finished = run_and_save(state, experiment, error);
 
@@ -274,7 +288,7 @@ static bool carry_out(sweep *state, const json_t *experiment, tl_error *error)
     free((void *)state->rows);
     free(state->children);
     free(state->running);
-    json_decref(state->warnings);
+    json_decref(state->said);
     tl_run_store_close(&state->store);
     return finished;
 }

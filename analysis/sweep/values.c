@@ -36,7 +36,8 @@ static bool parse_in_unit(const char *text, const char *unit, double *value)
 
 static bool parse_range(char *text, range *parsed)
 {
-    const char *const first = strsep(&text, ":");
+    const char *const first = text;
+    strsep(&text, ":");
     const char *const last = strsep(&text, ":");
     char *unit = NULL;
     *parsed = (range){.first = strtod(first, &unit), .step = 1};

@@ -90,7 +90,7 @@ def test_a_bad_sweep_is_refused_before_it_writes(tilelab: Tilelab, tmp_path: Pat
 
 def test_an_experiment_file(tilelab: Tilelab, tmp_path: Path) -> None:
     experiment = {
-        "title": "Weak scaling", "Workload": "cholesky", "zip": ["nodes", "n"],
+        "title": "Weak scaling", "Workload": "Cholesky", "zip": ["nodes", "n"],
         "options": {"nodes": "1:4:x2", "n": [4096, 5800, 8192], "device_mem": "128 MiB",
                     "strategy": ["sync", "byij"], "set": {"gpu.speed": 2}},
         "figures": [{"kind": "scaling", "output": "weak.svg"}],
@@ -119,6 +119,13 @@ def test_a_failed_run_is_recorded_and_tried_again(tilelab: Tilelab, tmp_path: Pa
     assert "--device-mem" in rows[0]["error"] and rows[0]["config"]["device_mem"] == 1 << 20
     assert "byij" in (tmp_path / "out" / "pcie.svg").read_text()
     assert counts(tilelab(sweep, status=2).stderr) == (2, 2, 2)
+
+
+def test_a_misspelt_name_leaves_earlier_results_alone(tilelab: Tilelab, tmp_path: Path) -> None:
+    tilelab(SMALL + " -o out")
+    before = {path: path.read_bytes() for path in tmp_path.glob("out/*.*")}
+    assert tilelab.refusal(SMALL + " --set pcie.bandwith=1GB/s -o out").count("did you mean") == 1
+    assert before == {path: path.read_bytes() for path in tmp_path.glob("out/*.*")}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -155,8 +162,7 @@ def test_a_full_disk_loses_no_finished_run(tilelab: Tilelab, tmp_path: Path) -> 
     sweep = SMALL + " --window 1:4 -o out"
     assert "results.jsonl" in tilelab(sweep, status=3, preexec_fn=limit_file_size).stderr
     assert read_lines(tmp_path / "out" / "results.jsonl")
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        "experiment.json", "results.jsonl", "runs"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"results.jsonl", "runs"}
     ran, kept, _ = counts(tilelab(sweep).stderr)
     assert kept >= 2 and ran + kept == 8
 
