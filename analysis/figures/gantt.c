@@ -29,7 +29,7 @@ static const struct {
     {"gemm", 0x0072b2},
     {"potrf", 0xd55e00},
     {"trsm", 0xe69f00},
-    {"syrk", 0x56b4e9},
+    {"syrk", 0x332288},
     {"host to device", 0x009e73},
     {"device to host", 0x882255},
     {"device to device", 0x999933},
@@ -38,7 +38,7 @@ static const struct {
 };
 
 /* For other kernels; none is a transfer's colour. */
-static const tl_colour spare_colours[] = {0x332288, 0xe69f00, 0x56b4e9, 0xd55e00, 0xddcc77,
+static const tl_colour spare_colours[] = {0x56b4e9, 0xe69f00, 0x332288, 0xd55e00, 0xddcc77,
                                           0xaa4499, 0x44aa99, 0x222222, 0x117733};
 
 typedef struct row {

@@ -1,0 +1,27 @@
+"""The tilelab commands that the README and the tutorial show must work, in their order."""
+
+import re
+import shlex
+
+import pytest
+
+from harness import ROOT, Tilelab
+
+
+def commands_in(page: str) -> list[list[str]]:
+    """The arguments of each line of a `sh` block that starts with tilelab."""
+    blocks = re.findall(r"^```(?:sh|bash|console)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    matches = (re.match(r"(?:\$ )?(?:build/bin/)?tilelab (.*)", line) for line in lines)
+    return [shlex.split(match[1], comments=True) for match in matches if match]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_commands_work(tilelab: Tilelab, page: str) -> None:
+    commands = commands_in((ROOT / page).read_text())
+    assert commands
+    for arguments in commands:
+        if arguments[-2:-1] == [">"]:
+            (tilelab.folder / arguments[-1]).write_text(tilelab("", *arguments[:-2]).stdout)
+        else:
+            tilelab("", *arguments, timeout=300)
