@@ -10,6 +10,7 @@ static bool give(tl_machine *machine, int32_t rank, tl_input input, tl_error *er
     input.now = input.end = machine->now;
     if (!tl_engine_step(machine->engines[rank], &input, &actions, error))
         return false;
+    tl_observe(machine->run->observer, &(tl_step){rank, machine->engines[rank], &input, actions});
     tl_operations_issue(machine, rank, &actions);
     return true;
 }

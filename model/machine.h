@@ -4,7 +4,7 @@
 #ifndef TL_MODEL_MACHINE_H
 #define TL_MODEL_MACHINE_H
 
-#include "engine/engine.h"
+#include "engine/observer.h"
 #include "model/fabric.h"
 #include "workloads/workload.h"
 
@@ -15,6 +15,7 @@ typedef struct tl_model_run {
     const tl_fabric_type *fabric;
     bool noisy; /* kernel times vary by the platform's spread, if that is turned on */
     tl_event_sink sink;
+    tl_observer observer;
 } tl_model_run;
 
 /* Gives the totals of all ranks. */

@@ -1,6 +1,7 @@
 #include "sim/simulate.h"
 
 #include "base/units.h"
+#include "model/journal.h"
 #include "model/machine.h"
 #include "sim/simgrid_fabric.h"
 #include "traces/writer.h"
@@ -34,12 +35,19 @@ bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
     tl_trace_writer *trace = NULL;
     if (!begin_trace(run, &trace, error))
         return false;
-    const tl_model_run model = {
+    tl_journal journal = {0};
+    tl_model_run model = {
         &run->setup,   &run->program,
         run->workload, &tl_simgrid_fabric,
         .noisy = true, .sink = trace ? tl_trace_sink(trace) : (tl_event_sink){0}};
+    if (tl_setting_switch(run->settings, "trace-inputs"))
+        model.observer = tl_journal_observer(&journal);
     tl_totals totals;
-    if (!tl_model_play(&model, &totals, error)) {
+    const bool played = tl_model_play(&model, &totals, error);
+    if (played && trace)
+        tl_journal_print(&journal, &run->program.overview, tl_trace_stream(trace));
+    tl_journal_free(&journal);
+    if (!played) {
         if (trace)
             tl_trace_discard(trace);
         return false;

@@ -42,6 +42,12 @@ def test_other_workloads_and_machines(tilelab: Tilelab, run: str) -> None:
     assert record_and_replay(tilelab, run)["status"] == "ok"
 
 
+def test_a_simulation_replays_too(tilelab: Tilelab) -> None:
+    simulated = tilelab.json("sim cholesky -n 20000 --nodes 4 --device-mem 100MiB --set noise=true "
+                             "--trace t.jsonl --trace-inputs")
+    assert tilelab.json("sim --replay t.jsonl")["seconds"] == simulated["seconds"]
+
+
 def test_a_failed_pivot_is_an_input(tilelab: Tilelab) -> None:
     write_matrix(tilelab.folder / "a.mtx", 8, identity_with(8, 6, -1))
     summary = record_and_replay(tilelab, "cholesky --matrix a.mtx --tile 2 --nodes 4", status=1)
