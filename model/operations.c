@@ -18,6 +18,7 @@ void tl_operations_init(tl_machine *machine)
     machine->channels.count =
         (size_t)setup->grid.ranks * (size_t)setup->devices * CHANNELS_PER_DEVICE;
     TL_RESERVE(machine->channels, machine->channels.count);
+    machine->receiving_until = tl_allocate((size_t)setup->grid.ranks, sizeof(double));
 }
 
 void tl_operations_free(tl_machine *machine)
@@ -30,6 +31,7 @@ void tl_operations_free(tl_machine *machine)
     free(machine->channels.items);
     free(machine->links.items);
     free(machine->reducers.items);
+    free(machine->receiving_until);
     tl_map_free(&machine->message_channels);
 }
 
@@ -75,11 +77,25 @@ static void leave_channel(tl_machine *machine, tl_operation *operation)
         begin(machine, tl_chain_front(channel));
 }
 
+/* The latency, and then a turn at the receiver's software. */
+static double delivery_seconds(tl_machine *machine, const tl_operation *message)
+{
+    const double overhead =
+        tl_node_spec_of(machine->run->setup, message->to_rank)->message_overhead_seconds;
+    if (overhead <= 0)
+        return message->seconds;
+    double *const until = &machine->receiving_until[message->to_rank];
+    *until = fmax(*until, machine->now + message->seconds) + overhead;
+    return *until - machine->now;
+}
+
 void tl_operation_end_stage(tl_machine *machine, int32_t id)
 {
     tl_operation *const operation = &machine->operations.items[id];
     if (operation->stage != TL_STAGE_COPY_FLOW)
         leave_channel(machine, operation);
+    if (operation->stage == TL_STAGE_SEND)
+        operation->seconds = delivery_seconds(machine, operation);
     if (operation->stage == TL_STAGE_COPY_FLOW || operation->stage == TL_STAGE_SEND) {
         operation->stage = operation->stage == TL_STAGE_SEND ? TL_STAGE_DELIVERY : TL_STAGE_COPY;
         tl_timeline_wait(machine->timeline, id, operation->seconds);

@@ -52,6 +52,7 @@ typedef struct tl_machine {
     TL_ARRAY(tl_chain) channels; /* each serves its front operation */
     tl_links links;
     tl_map message_channels;
+    double *receiving_until;    /* by rank: when it will have taken in what has reached it */
     TL_ARRAY(int32_t) reducers; /* the operations of the ranks that have joined the reduction */
 } tl_machine;
 

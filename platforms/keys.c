@@ -56,6 +56,7 @@ static const tl_key keys[] = {
     {"cpu.memory_bandwidth", TL_SCOPE_NODE, &bandwidth, NULL},
     {"cpu.speed", TL_SCOPE_NODE, &factor, "1"},
     {"cpu.task_overhead", TL_SCOPE_NODE, &delay, NULL},
+    {"cpu.message_overhead", TL_SCOPE_NODE, &delay, NULL},
     {"cpu.noise_spread", TL_SCOPE_PLATFORM, &spread, NULL},
     {"gpu.model", TL_SCOPE_DEVICE, &text_rule, NULL},
     {"gpu.count", TL_SCOPE_NODE, &device_count, NULL},

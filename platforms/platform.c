@@ -53,6 +53,7 @@ static tl_node_spec read_node(reader *from)
     node.memory_bandwidth = required(from, "cpu.memory_bandwidth");
     node.speed = required(from, "cpu.speed");
     node.task_overhead_seconds = optional(from, "cpu.task_overhead", 0);
+    node.message_overhead_seconds = optional(from, "cpu.message_overhead", 0);
     node.shared_bus_bandwidth = optional(from, "pcie.shared_bandwidth", 0);
     node.peer_bandwidth = optional(from, "p2p.bandwidth", 0);
     node.peer_latency_seconds = optional(from, "p2p.latency", optional(from, "pcie.latency", 0));
@@ -120,8 +121,7 @@ static bool read_exceptions(const tl_description *description, tl_platform *plat
 {
     const char *number;
     json_t *keys;
-    json_object_foreach(json_object_get(platform->document, "node"), number, keys)
-    {
+    json_object_foreach (json_object_get(platform->document, "node"), number, keys) {
         if (!platform->exceptions)
             platform->exceptions = tl_allocate((size_t)platform->nodes, sizeof(node_kind *));
         const int32_t node = (int32_t)strtol(number, NULL, 10);

@@ -20,9 +20,10 @@ typedef struct tl_node_spec {
     int64_t memory_bytes;
     double memory_bandwidth; /* of the whole node */
     double speed;
-    double task_overhead_seconds; /* added to each task on a core */
-    double shared_bus_bandwidth;  /* all devices and both directions together; 0 if no limit */
-    double peer_bandwidth;        /* device to device; 0 if there is no such link */
+    double task_overhead_seconds;    /* added to each task on a core */
+    double message_overhead_seconds; /* a rank takes in one block at a time, each for this long */
+    double shared_bus_bandwidth;     /* all devices and both directions together; 0 if no limit */
+    double peer_bandwidth;           /* device to device; 0 if there is no such link */
     double peer_latency_seconds;
     double network_bandwidth; /* per direction */
     double network_latency_seconds;
