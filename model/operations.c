@@ -19,6 +19,8 @@ void tl_operations_init(tl_machine *machine)
         (size_t)setup->grid.ranks * (size_t)setup->devices * CHANNELS_PER_DEVICE;
     TL_RESERVE(machine->channels, machine->channels.count);
     machine->receiving_until = tl_allocate((size_t)setup->grid.ranks, sizeof(double));
+    if (tl_platform_is_one_port(setup->platform, setup->nodes))
+        machine->ports = tl_ports_create(setup->nodes);
 }
 
 void tl_operations_free(tl_machine *machine)
@@ -33,6 +35,7 @@ void tl_operations_free(tl_machine *machine)
     free(machine->reducers.items);
     free(machine->receiving_until);
     tl_map_free(&machine->message_channels);
+    tl_ports_destroy(machine->ports);
 }
 
 static void begin(tl_machine *machine, int32_t id)
@@ -66,10 +69,29 @@ static int32_t submit(tl_machine *machine, const tl_operation *operation)
     return id;
 }
 
+static void use_port(tl_machine *machine, int32_t node, tl_port_side side)
+{
+    const int32_t id = tl_ports_take(machine->ports, node, side);
+    if (id != TL_NONE)
+        begin(machine, id);
+}
+
+static void leave_ports(tl_machine *machine, const tl_operation *message)
+{
+    const int32_t from = tl_node_of(machine->run->setup, message->rank);
+    const int32_t to = tl_node_of(machine->run->setup, message->to_rank);
+    tl_ports_release(machine->ports, from, to);
+    use_port(machine, from, TL_SENDING);
+    use_port(machine, to, TL_RECEIVING);
+}
+
 static void leave_channel(tl_machine *machine, tl_operation *operation)
 {
-    if (operation->channel == TL_NONE)
+    if (operation->channel == TL_NONE) {
+        if (operation->stage == TL_STAGE_SEND)
+            leave_ports(machine, operation);
         return;
+    }
     tl_chain *const channel = &machine->channels.items[operation->channel];
     operation->channel = TL_NONE;
     tl_chain_pop(channel, &machine->links);
@@ -161,12 +183,7 @@ static void issue_copy(tl_machine *machine, int32_t rank, const tl_action *actio
 
 static int32_t message_channel(tl_machine *machine, int32_t from_rank, int32_t to_rank)
 {
-    const tl_setup *const setup = machine->run->setup;
-    const int32_t to_node = tl_node_of(setup, to_rank);
-    const bool one_for_the_node = tl_node_spec_of(setup, to_rank)->one_incoming_flow &&
-                                  tl_node_of(setup, from_rank) != to_node;
-    const uint64_t key =
-        one_for_the_node ? (uint64_t)to_node : (uint64_t)(from_rank + 1) << 32 | (uint64_t)to_rank;
+    const uint64_t key = (uint64_t)from_rank << 32 | (uint64_t)to_rank;
     int32_t channel = tl_map_get(&machine->message_channels, key);
     if (channel == TL_NONE) {
         channel = (int32_t)machine->channels.count;
@@ -178,12 +195,26 @@ static int32_t message_channel(tl_machine *machine, int32_t from_rank, int32_t t
 
 static void issue_send(tl_machine *machine, int32_t rank, const tl_action *action)
 {
+    const tl_setup *const setup = machine->run->setup;
     const int32_t to_rank = action->message.to_rank;
-    const tl_path path = tl_message_path(machine->run->setup, rank, to_rank);
-    submit(machine, &(tl_operation){TL_STAGE_SEND, rank, action->ticket, to_rank,
-                                    message_channel(machine, rank, to_rank), path.route,
-                                    .seconds = path.latency_seconds, .name = action->data.name,
-                                    .bytes = action->data.bytes});
+    const int32_t from_node = tl_node_of(setup, rank), to_node = tl_node_of(setup, to_rank);
+    const tl_path path = tl_message_path(setup, rank, to_rank);
+    tl_operation message = {TL_STAGE_SEND,
+                            rank,
+                            action->ticket,
+                            to_rank,
+                            TL_NONE,
+                            path.route,
+                            .seconds = path.latency_seconds,
+                            .name = action->data.name,
+                            .bytes = action->data.bytes};
+    if (machine->ports && from_node != to_node) {
+        tl_ports_add(machine->ports, from_node, to_node, store(machine, &message));
+        use_port(machine, from_node, TL_SENDING);
+        return;
+    }
+    message.channel = message_channel(machine, rank, to_rank);
+    submit(machine, &message);
 }
 
 /* Notices pay latency only. Those of one step that take equally long travel as one operation. */

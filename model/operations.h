@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "base/random.h"
 #include "model/machine.h"
+#include "model/ports.h"
 #include "model/timeline.h"
 #include "model/topology.h"
 
@@ -52,7 +53,8 @@ typedef struct tl_machine {
     TL_ARRAY(tl_chain) channels; /* each serves its front operation */
     tl_links links;
     tl_map message_channels;
-    double *receiving_until;    /* by rank: when it will have taken in what has reached it */
+    tl_ports *ports;         /* NULL unless they, not channels, order the messages between nodes */
+    double *receiving_until; /* by rank: when it will have taken in what has reached it */
     TL_ARRAY(int32_t) reducers; /* the operations of the ranks that have joined the reduction */
 } tl_machine;
 

@@ -28,6 +28,7 @@ static const value_rule text_rule = {.type = TEXT};
 static const value_rule truth = {.type = TRUTH};
 static const value_rule version = {WHOLE, TL_UNIT_NONE, 1, TL_PLATFORM_FORMAT, false};
 static const value_rule node_count = {WHOLE, TL_UNIT_NONE, 1, 1e6, false};
+static const value_rule node_limit = {WHOLE, TL_UNIT_NONE, 0, 1e6, false};
 static const value_rule core_count = {WHOLE, TL_UNIT_NONE, 1, 4096, false};
 static const value_rule device_count = {WHOLE, TL_UNIT_NONE, 0, 64, false};
 static const value_rule rows = {WHOLE, TL_UNIT_NONE, 1, 1e9, false};
@@ -77,7 +78,7 @@ static const tl_key keys[] = {
     {"p2p.latency", TL_SCOPE_NODE, &delay, NULL},
     {"network.bandwidth", TL_SCOPE_NODE, &bandwidth, NULL},
     {"network.latency", TL_SCOPE_NODE, &delay, NULL},
-    {"network.one_incoming_flow", TL_SCOPE_NODE, &truth, NULL},
+    {"network.one_port_above", TL_SCOPE_PLATFORM, &node_limit, NULL},
     {"local.bandwidth", TL_SCOPE_NODE, &bandwidth, NULL},
     {"local.latency", TL_SCOPE_NODE, &delay, NULL},
     {"rate", TL_SCOPE_KERNEL, &rate, NULL},

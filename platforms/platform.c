@@ -22,6 +22,7 @@ struct tl_platform {
     node_kind **exceptions; /* by node, NULL for a usual one; itself NULL if all are */
     tl_kernels *kernels;
     double noise[2];
+    int32_t one_port_above;
 };
 
 /* Reads figures for one node or device, and remembers the first that is missing. */
@@ -66,7 +67,7 @@ static tl_node_spec read_node(reader *from)
     }
     node.network_bandwidth = optional(from, "network.bandwidth", node.local_bandwidth);
     node.network_latency_seconds = optional(from, "network.latency", node.local_latency_seconds);
-    node.one_incoming_flow = optional(from, "network.one_incoming_flow", 0) != 0;
+
     return node;
 }
 
@@ -136,6 +137,7 @@ static bool read_platform(const tl_description *description, tl_platform *platfo
     const reader whole = {description, TL_EVERY, TL_EVERY, NULL};
     platform->document = tl_description_document(description);
     platform->nodes = (int32_t)optional(&whole, "nodes", 1);
+    platform->one_port_above = (int32_t)optional(&whole, "network.one_port_above", 64);
     if (optional(&whole, "noise", 0) != 0) {
         platform->noise[TL_CPU] = optional(&whole, "cpu.noise_spread", 0);
         platform->noise[TL_GPU] = optional(&whole, "gpu.noise_spread", 0);
@@ -215,6 +217,11 @@ const tl_gpu_spec *tl_platform_gpu(const tl_platform *platform, int32_t node, in
 {
     const node_kind *const kind = kind_of(platform, node);
     return &kind->gpus[tl_min(gpu, kind->spec.gpus)];
+}
+
+bool tl_platform_is_one_port(const tl_platform *platform, int32_t nodes)
+{
+    return nodes > platform->one_port_above;
 }
 
 double tl_platform_noise(const tl_platform *platform, tl_processor processor)

@@ -29,7 +29,7 @@ typedef struct tl_node_spec {
     double network_latency_seconds;
     double local_bandwidth; /* between two ranks of this node */
     double local_latency_seconds;
-    bool one_incoming_flow; /* the network card receives one message at a time */
+
 } tl_node_spec;
 
 typedef struct tl_gpu_spec {
@@ -67,6 +67,9 @@ int32_t tl_platform_nodes(const tl_platform *platform);
 /* Constant time; valid as long as the platform. */
 const tl_node_spec *tl_platform_node(const tl_platform *platform, int32_t node);
 const tl_gpu_spec *tl_platform_gpu(const tl_platform *platform, int32_t node, int32_t gpu);
+
+/* Whether, in a run on that many nodes, each sends one message and receives one at a time. */
+bool tl_platform_is_one_port(const tl_platform *platform, int32_t nodes);
 
 /* The relative standard deviation of kernel times in a simulation; 0 unless noise is on. */
 double tl_platform_noise(const tl_platform *platform, tl_processor processor);

@@ -36,10 +36,9 @@ bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
     if (!begin_trace(run, &trace, error))
         return false;
     tl_journal journal = {0};
-    tl_model_run model = {
-        &run->setup,   &run->program,
-        run->workload, &tl_simgrid_fabric,
-        .noisy = true, .sink = trace ? tl_trace_sink(trace) : (tl_event_sink){0}};
+    tl_model_run model = {&run->setup,   &run->program,
+                          run->workload, &tl_simgrid_fabric,
+                          .noisy = true, .sink = trace ? tl_trace_sink(trace) : (tl_event_sink){0}};
     if (tl_setting_switch(run->settings, "trace-inputs"))
         model.observer = tl_journal_observer(&journal);
     tl_totals totals;

@@ -174,3 +174,15 @@ def test_refusals_give_the_cause_and_the_remedy(tilelab, case, parts):
 ])
 def test_warnings(tilelab, case, warning):
     assert warning in tilelab(f"sim cholesky -n 2048 {case}").stderr
+
+
+def test_a_one_port_node_sends_and_receives_one_message_at_a_time(tilelab, tmp_path):
+    def overlaps(limit):
+        tilelab("sim cholesky -n 12288 --nodes 6 --strategy fifo --trace t.jsonl --set "
+                f"network.latency=0us --set network.one_port_above={limit}")
+        messages = sorted(events(tmp_path / "t.jsonl", "message"), key=lambda each: each["start"])
+        return sum(later["start"] < first["end"] - 1e-9 and
+                   (first["rank"] == later["rank"] or first["to_rank"] == later["to_rank"])
+                   for index, first in enumerate(messages) for later in messages[index + 1:])
+
+    assert overlaps(5) == 0 < overlaps(6)
