@@ -45,6 +45,7 @@ typedef struct tl_task {
     int32_t row, column, step; /* the tile that it writes, and the algorithm's outer iteration */
     int32_t operand_count;
     tl_operand operands[TL_MAX_OPERANDS]; /* distinct blocks; the main target comes first */
+    int32_t home; /* in a workload that the split cuts, the home of its strip; see tl_strip */
 } tl_task;
 
 typedef struct tl_grid {
@@ -65,6 +66,7 @@ typedef struct tl_overview {
     /* Predicted for a full tile on the first rank: its update on the first worker, its copy to the
      * first device, and its way to another rank. */
     double update_seconds, load_seconds, message_seconds;
+    int32_t queue_depth; /* --queue-depth, in a workload that has it */
 } tl_overview;
 
 /* One rank, read-only. It stays valid, and up to date, for the life of the policy. */
@@ -167,6 +169,22 @@ typedef struct tl_pick {
     bool least_urgent; /* take from the far end, where the select policy has one */
 } tl_pick;
 
+/* The columns of a matrix update, before it has tasks. Widths count units of columns. Each strip
+ * of them becomes a task for each chunk of rows. */
+typedef struct tl_divisible {
+    int32_t devices, cpus;  /* those that can take part */
+    const double *rates;    /* predicted for each of them, copies included, in units a second */
+    double cpu_due_seconds; /* what each CPU worker has to do besides, which no device can */
+    int64_t width, chunks;
+    int64_t widest;    /* no strip may exceed it */
+    int64_t narrowest; /* below it, a task is inefficient */
+} tl_divisible;
+
+typedef struct tl_strip {
+    int64_t width;
+    int32_t home; /* the worker that it is meant for, or TL_NONE */
+} tl_strip;
+
 /* Which worker? Ready tasks are pushed into queues, and workers with room pull from them. */
 typedef struct tl_split_policy {
     tl_policy_info info;
@@ -186,6 +204,9 @@ typedef struct tl_split_policy {
     int32_t (*device_of_queue)(const void *state, const tl_view *view, int32_t queue);
     /* The device expected to update that tile, or TL_NONE; it sharpens next_use. */
     int32_t (*device_of_tile)(const void *state, int32_t row, int32_t column);
+    /* Fills in strips from left to right, with room for `width` of them, and returns how many.
+     * Without it, strips are wide for devices and narrow for CPU workers. */
+    int64_t (*cut)(const tl_divisible *work, const double *parameters, tl_strip *strips);
 } tl_split_policy;
 
 /* Which rank owns a tile? */
