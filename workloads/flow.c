@@ -172,6 +172,13 @@ static void close_task(tl_flow *flow, int32_t id)
     tl_pool_return(&flow->task_ids, id);
 }
 
+static void submit(tl_flow *flow, tl_job *job)
+{
+    if (flow->program.on_ready)
+        flow->program.on_ready(flow->state, job);
+    tl_engine_submit(flow->engine, job);
+}
+
 /* Ends only when no task is ready, and the window is full or the program has nothing to add. */
 static void advance(tl_flow *flow)
 {
@@ -181,7 +188,7 @@ static void advance(tl_flow *flow)
             if (flow->tasks.items[id].is_fence)
                 close_task(flow, id);
             else
-                tl_engine_submit(flow->engine, &flow->tasks.items[id].job);
+                submit(flow, &flow->tasks.items[id].job);
         }
     } while (tl_pool_in_use(&flow->task_ids) < flow->program.window &&
              (flow->program.emit(flow->state, flow) || tl_list_front(&flow->ready) != TL_NONE));
@@ -217,7 +224,8 @@ void tl_flow_on_done(void *graph, const tl_job *job, const tl_payload *payload)
     tl_flow *const flow = graph;
     const int32_t id = tl_map_get(&flow->tasks_by_serial, job->task.serial);
     tl_map_remove(&flow->tasks_by_serial, job->task.serial);
-    flow->program.on_done(flow->state, job, payload);
+    if (flow->program.on_done)
+        flow->program.on_done(flow->state, job, payload);
     if (tl_engine_running_totals(flow->engine)->failed_pivot)
         return;
     close_task(flow, id);
@@ -266,5 +274,6 @@ uint64_t tl_flow_reach(const void *graph)
 void tl_flow_report(const void *graph, tl_workload_totals *totals)
 {
     const tl_flow *const flow = graph;
-    flow->program.report(flow->state, totals);
+    if (flow->program.report)
+        flow->program.report(flow->state, totals);
 }

@@ -140,7 +140,7 @@ static void report(const void *state, tl_workload_totals *totals)
 static void *start(const void *problem, const tl_setup *setup, tl_engine *engine)
 {
     (void)problem;
-    static const tl_flow_program hooks = {emit, on_done, report, free, WINDOW, UINT64_MAX};
+    static const tl_flow_program hooks = {emit, on_done, report, free, WINDOW, UINT64_MAX, NULL};
     program *const self = tl_allocate(1, sizeof *self);
     self->rank = tl_engine_view(engine)->rank;
     self->common = tl_random_stream(setup->seed, RANKS);
@@ -218,7 +218,7 @@ static void *start_three_uses(const void *problem, const tl_setup *setup, tl_eng
 {
     (void)problem;
     (void)setup;
-    static const tl_flow_program hooks = {emit_three_uses, on_done, report, free, WINDOW, 0};
+    static const tl_flow_program hooks = {emit_three_uses, on_done, report, free, WINDOW, 0, NULL};
     tl_flow *const flow = tl_flow_start(engine, &hooks, tl_allocate(1, sizeof(program)));
     int32_t cursor = 0;
     tl_use use;

@@ -209,7 +209,8 @@ static void destroy(void *state)
 
 static void *start(const void *problem, const tl_setup *setup, tl_engine *engine)
 {
-    static const tl_flow_program program = {emit, on_done, report, destroy, WINDOW, UINT64_MAX};
+    static const tl_flow_program program = {emit,   on_done,    report, destroy,
+                                            WINDOW, UINT64_MAX, NULL};
     tl_gmres_graph *const graph = tl_allocate(1, sizeof *graph);
     *graph = (tl_gmres_graph){problem,
                               setup,

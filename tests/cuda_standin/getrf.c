@@ -1,0 +1,79 @@
+/* cuSOLVER's LU factorisation. */
+#include "tests/cuda_standin/standin.h"
+
+#include <cusolverDn.h>
+#include <lapacke.h>
+#include <string.h>
+
+typedef struct lu {
+    size_t element_bytes;
+    int m, n, lda;
+} lu;
+
+/* Any size that grows with the matrix will do: the point is that the caller must ask. */
+static int elements_of_work(int m, int n)
+{
+    return 4 * (m + n);
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): cuSOLVER's own prototypes */
+cusolverStatus_t cusolverDnSgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float *A,
+                                             int lda, int *Lwork)
+{
+    (void)handle, (void)A, (void)lda;
+    *Lwork = elements_of_work(m, n);
+    return standin_injects_failure(__func__) ? CUSOLVER_STATUS_INTERNAL_ERROR
+                                             : CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double *A,
+                                             int lda, int *Lwork)
+{
+    (void)handle, (void)A, (void)lda;
+    *Lwork = elements_of_work(m, n);
+    return standin_injects_failure(__func__) ? CUSOLVER_STATUS_INTERNAL_ERROR
+                                             : CUSOLVER_STATUS_SUCCESS;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+static void perform(const void *arguments, void *const *memory)
+{
+    const lu *const f = arguments;
+    memset(memory[1], 0xff, elements_of_work(f->m, f->n) * f->element_bytes);
+    *(int *)memory[3] =
+        f->element_bytes == sizeof(float)
+            ? LAPACKE_sgetrf_work(LAPACK_COL_MAJOR, f->m, f->n, memory[0], f->lda, memory[2])
+            : LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, f->m, f->n, memory[0], f->lda, memory[2]);
+}
+
+static cusolverStatus_t getrf(const char *name, cusolverDnHandle_t handle, lu f, void *a,
+                              void *workspace, int *pivots, int *info)
+{
+    if (!pivots)
+        standin_fault("%s without devIpiv does not pivot", name);
+    if (standin_injects_failure(name) || !workspace)
+        return CUSOLVER_STATUS_INVALID_VALUE;
+    const standin_work work = {
+        name,
+        perform,
+        &f,
+        sizeof f,
+        {standin_matrix(a, f.m, f.n, f.lda, f.element_bytes, true),
+         standin_on_device(workspace, elements_of_work(f.m, f.n) * f.element_bytes, true),
+         standin_on_device(pivots, (f.m < f.n ? f.m : f.n) * sizeof *pivots, true),
+         standin_on_device(info, sizeof *info, true)}};
+    standin_enqueue(handle->stream, &work);
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnSgetrf(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
+                                  float *Workspace, int *devIpiv, int *devInfo)
+{
+    return getrf(__func__, handle, (lu){sizeof *A, m, n, lda}, A, Workspace, devIpiv, devInfo);
+}
+
+cusolverStatus_t cusolverDnDgetrf(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
+                                  double *Workspace, int *devIpiv, int *devInfo)
+{
+    return getrf(__func__, handle, (lu){sizeof *A, m, n, lda}, A, Workspace, devIpiv, devInfo);
+}

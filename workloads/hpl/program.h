@@ -1,0 +1,123 @@
+/* HPL as one sequential program, of which each rank emits its own tasks. Private to this folder.
+ *
+ * The program goes in rounds. With look-ahead D, round t brings the strip of panel t + D up to
+ * date, factors that panel, and then applies step t to all the other strips. The back substitution
+ * follows, a tile a round. */
+#ifndef TL_WORKLOADS_HPL_PROGRAM_H
+#define TL_WORKLOADS_HPL_PROGRAM_H
+
+#include "workloads/flow.h"
+#include "workloads/hpl/hpl.h"
+
+/* A step does two things to a strip: move 2k makes its part of U, and move 2k + 1 updates it. */
+enum {
+    TL_HPL_MOVES_PER_STEP = 2,
+    TL_HPL_MAX_STEPS = (1 << 18) - 1, /* so that a place fits a key */
+};
+
+typedef enum tl_hpl_phase {
+    TL_HPL_AHEAD,
+    TL_HPL_PANEL,
+    TL_HPL_SWAPS,
+    TL_HPL_BULK,
+} tl_hpl_phase;
+
+/* Where the program stands, from the most significant part to the least. */
+typedef struct tl_hpl_place {
+    int32_t round; /* from 0 */
+    tl_hpl_phase phase;
+    int32_t strip, move;
+    int32_t stage; /* below 8; it rises from the writer of a block to its readers elsewhere */
+} tl_hpl_place;
+
+typedef struct tl_hpl_program {
+    const tl_hpl *problem;
+    tl_hpl_part part;
+    tl_engine *engine;
+    tl_flow *flow;
+    tl_hpl_place place;
+    int32_t rounds;
+    int32_t *next_moves;   /* by strip */
+    int64_t unfinished[2]; /* tasks of the last two rounds, by the round's parity */
+    int64_t tasks;
+} tl_hpl_program;
+
+/* program.c */
+
+/* A task for the current place. */
+typedef struct tl_hpl_task {
+    tl_hpl_kernel kernel;
+    int32_t step, chunk, strip;
+    int32_t operand_count;
+    tl_operand operands[5];
+    int64_t arguments[3];
+    tl_work work;
+    bool any_worker; /* else it runs on the host */
+    bool last_write; /* of its block of A, which can then go home */
+} tl_hpl_task;
+
+void tl_hpl_add(tl_hpl_program *program, const tl_hpl_task *task);
+
+/* The work of a task that copies that many elements. */
+tl_work tl_hpl_copy_work(const tl_hpl_program *program, int64_t elements);
+
+/* A scratch block, which `receivers` other ranks will declare too. */
+tl_block tl_hpl_declare(tl_hpl_program *program, tl_name name, int64_t bytes, int32_t owner,
+                        int32_t receivers);
+
+/* No later task writes it: it is published, if any other rank waits for it. */
+void tl_hpl_finish(tl_hpl_program *program, tl_block block, int32_t receivers);
+
+static inline tl_block tl_hpl_find(const tl_hpl_program *program, tl_name name)
+{
+    return tl_engine_find_block(program->engine, name);
+}
+
+static inline tl_block tl_hpl_matrix_block(const tl_hpl_program *program, int32_t chunk,
+                                           int32_t strip)
+{
+    return tl_hpl_find(program, tl_hpl_block_name(&program->part, chunk, strip));
+}
+
+/* The name of E, M or L. */
+static inline tl_name tl_hpl_piece_name(const tl_hpl *problem, char array, int32_t step,
+                                        int32_t grid_row, int32_t chunk)
+{
+    return tl_name_of(array, (int64_t)chunk * problem->grid.rows + grid_row, step);
+}
+
+/* The grid rows that still have rows at a step are the root's and so many in all from there on. */
+static inline int32_t tl_hpl_live_grid_rows(const tl_hpl *problem, int32_t step)
+{
+    return (int32_t)tl_min(problem->grid.rows, problem->steps - step);
+}
+
+/* Whether that grid column has columns right of the step's panel. */
+bool tl_hpl_column_trails(const tl_hpl *problem, int32_t grid_column, int32_t step);
+
+/* Whether the step changes any of this rank's part. */
+bool tl_hpl_updates(const tl_hpl_program *program, int32_t step);
+
+/* panel_tasks.c */
+
+/* Afterwards, every rank that the step updates has declared D, V and its pieces of L. */
+void tl_hpl_add_panel(tl_hpl_program *program, int32_t step);
+void tl_hpl_release_panel(tl_hpl_program *program, int32_t step);
+
+/* strip_tasks.c */
+
+/* Adds the strip's moves up to, but not including, that one. */
+void tl_hpl_advance_strip(tl_hpl_program *program, int32_t strip, int32_t move);
+
+/* solve_tasks.c */
+
+void tl_hpl_add_right_side(tl_hpl_program *program);
+void tl_hpl_add_substitution(tl_hpl_program *program, int32_t step);
+
+/* graph.c */
+
+extern const tl_graph_type tl_hpl_graph_type;
+
+uint64_t tl_hpl_key(tl_hpl_place place);
+
+#endif

@@ -1,0 +1,153 @@
+/* Back substitution, on the hosts. Each rank keeps its columns' part of b - U x. For each tile from
+ * the last, the root adds up those parts along its grid row and solves, and the ranks of its grid
+ * column take that piece of x into account. */
+#include "workloads/hpl/program.h"
+
+enum {
+    SLICE_STAGE,
+    ROOT_STAGE,
+    GEMV_STAGE,
+};
+
+static tl_block own_sums(const tl_hpl_program *program)
+{
+    return tl_hpl_find(program, tl_name_of('Y', program->part.rank, 0));
+}
+
+void tl_hpl_add_right_side(tl_hpl_program *program)
+{
+    const tl_hpl *const problem = program->problem;
+    const tl_hpl_part *const part = &program->part;
+    if (problem->n / problem->tile % problem->grid.columns != part->grid_column)
+        return;
+    const int32_t strip = tl_hpl_strip_of(part, problem->n, NULL);
+    for (int32_t chunk = 0; chunk < part->chunks; chunk++) {
+        const tl_hpl_rows rows = tl_hpl_rows_at(problem, part->grid_row, chunk, 0);
+        tl_hpl_add(program,
+                   &(tl_hpl_task){TL_HPL_RHS,
+                                  problem->steps - 1,
+                                  chunk,
+                                  strip,
+                                  2,
+                                  {{own_sums(program), TL_UPDATE},
+                                   {tl_hpl_matrix_block(program, chunk, strip), TL_READ}},
+                                  .work = tl_hpl_copy_work(program, rows.end - rows.start)});
+    }
+}
+
+static tl_block declare_slice(tl_hpl_program *program, int32_t step, int32_t grid_column)
+{
+    const tl_hpl *const problem = program->problem;
+    return tl_hpl_declare(program, tl_name_of('S', step, grid_column),
+                          tl_hpl_bytes(problem, tl_hpl_width(problem, step)),
+                          tl_hpl_rank(problem, step % problem->grid.rows, grid_column), 1);
+}
+
+static tl_block declare_solution(tl_hpl_program *program, int32_t step)
+{
+    const tl_hpl *const problem = program->problem;
+    return tl_flow_declare(program->flow,
+                           (tl_block_spec){tl_name_of('X', step, 0),
+                                           tl_hpl_bytes(problem, tl_hpl_width(problem, step)),
+                                           .owner = tl_hpl_root(problem, step)});
+}
+
+static void send_slice(tl_hpl_program *program, int32_t step)
+{
+    const tl_hpl *const problem = program->problem;
+    const tl_block slice = declare_slice(program, step, program->part.grid_column);
+    const int64_t top = tl_hpl_local_rows(problem, program->part.grid_row, step * problem->tile);
+    tl_hpl_add(program,
+               &(tl_hpl_task){TL_HPL_COPY,
+                              step,
+                              0,
+                              0,
+                              2,
+                              {{slice, TL_OVERWRITE}, {own_sums(program), TL_READ}},
+                              {[TL_HPL_FIRST_ROW] = top},
+                              .work = tl_hpl_copy_work(program, tl_hpl_width(problem, step))});
+    tl_flow_publish(program->flow, slice);
+    tl_flow_release(program->flow, slice);
+}
+
+/* Of a kernel that reads so many elements once. */
+static tl_work sweep_work(const tl_hpl *problem, int64_t flops, int64_t elements)
+{
+    return (tl_work){(double)flops, .traffic_bytes = (double)tl_hpl_bytes(problem, elements)};
+}
+
+static void solve_tile(tl_hpl_program *program, int32_t step, tl_block x)
+{
+    const tl_hpl *const problem = program->problem;
+    const int64_t width = tl_hpl_width(problem, step);
+    for (int32_t column = 0; column < problem->grid.columns; column++) {
+        if (column == program->part.grid_column || !tl_hpl_column_trails(problem, column, step))
+            continue;
+        const tl_block slice = declare_slice(program, step, column);
+        tl_hpl_add(program, &(tl_hpl_task){TL_HPL_ADD,
+                                           step,
+                                           0,
+                                           0,
+                                           2,
+                                           {{x, TL_UPDATE}, {slice, TL_READ}},
+                                           .work = tl_hpl_copy_work(program, width)});
+        tl_flow_release(program->flow, slice);
+    }
+    const tl_block diagonal = tl_hpl_find(program, tl_name_of('D', step, step));
+    const int64_t flops = width * (width + 1);
+    tl_hpl_add(program,
+               &(tl_hpl_task){TL_HPL_TRSV,
+                              step,
+                              0,
+                              0,
+                              3,
+                              {{x, TL_UPDATE}, {diagonal, TL_READ}, {own_sums(program), TL_READ}},
+                              .work = sweep_work(problem, flops, flops / 2)});
+    tl_flow_publish(program->flow, x);
+    tl_flow_release(program->flow, diagonal);
+}
+
+static void subtract(tl_hpl_program *program, int32_t step, tl_block x)
+{
+    const tl_hpl *const problem = program->problem;
+    const tl_hpl_part *const part = &program->part;
+    const int32_t strip = tl_hpl_strip_of(part, step * problem->tile, NULL);
+    for (int32_t chunk = 0; chunk < part->chunks; chunk++) {
+        const tl_hpl_rows rows = tl_hpl_rows_at(problem, part->grid_row, chunk, step);
+        const int64_t elements = (rows.top - rows.start) * tl_hpl_width(problem, step);
+        if (elements == 0)
+            break;
+        tl_hpl_add(program, &(tl_hpl_task){TL_HPL_GEMV,
+                                           step,
+                                           chunk,
+                                           strip,
+                                           3,
+                                           {{own_sums(program), TL_UPDATE},
+                                            {tl_hpl_matrix_block(program, chunk, strip), TL_READ},
+                                            {x, TL_READ}},
+                                           .work = sweep_work(problem, 2 * elements, elements)});
+    }
+}
+
+void tl_hpl_add_substitution(tl_hpl_program *program, int32_t step)
+{
+    const tl_hpl *const problem = program->problem;
+    const tl_hpl_part *const part = &program->part;
+    const bool is_root = part->rank == tl_hpl_root(problem, step);
+    program->place.stage = SLICE_STAGE;
+    if (!is_root && part->grid_row == step % problem->grid.rows &&
+        tl_hpl_column_trails(problem, part->grid_column, step))
+        send_slice(program, step);
+
+    const bool has_rows_above =
+        tl_hpl_local_rows(problem, part->grid_row, step * problem->tile) > 0;
+    if (!is_root && !(has_rows_above && part->grid_column == step % problem->grid.columns))
+        return;
+    const tl_block x = declare_solution(program, step);
+    program->place.stage = ROOT_STAGE;
+    if (is_root)
+        solve_tile(program, step, x);
+    program->place.stage = GEMV_STAGE;
+    subtract(program, step, x);
+    tl_flow_release(program->flow, x);
+}

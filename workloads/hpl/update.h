@@ -1,0 +1,85 @@
+/* What hpl and hpl-update share: a rank's part of C -= A B, cut into chunks of rows by DPEM and
+ * into strips of columns by the split. A block is a chunk of a strip. */
+#ifndef TL_WORKLOADS_HPL_UPDATE_H
+#define TL_WORKLOADS_HPL_UPDATE_H
+
+#include "base/memory.h"
+#include "workloads/hpl/dpem.h"
+#include "workloads/workload.h"
+
+/* The rows of an option table. */
+#define TL_UPDATE_OPTIONS                                                                      \
+    {"no-dpem", NULL, TL_OPTION_SWITCH,                                                        \
+     .help = "leave a whole update to the CPU unless the accelerator accepts its row count"},  \
+        {"chunk",                                                                              \
+         "ROWS",                                                                               \
+         TL_OPTION_INTEGER,                                                                    \
+         .min = 1,                                                                             \
+         .max = 2e9,                                                                           \
+         .help = "rows of one GEMM (default: what suits the accelerator's memory and cache)"}, \
+    {                                                                                          \
+        "queue-depth", "D", TL_OPTION_INTEGER, "2", 1, 1e6,                                    \
+            .help = "rounds that each of oamm's queues holds"                                  \
+    }
+
+/* The same on all ranks, and the same for every split. */
+typedef struct tl_blocking {
+    tl_precision precision;
+    tl_dpem dpem;
+    int64_t unit, widest; /* columns; every strip but the last is a multiple of the unit */
+    int32_t queue_depth;
+    bool synchronous; /* --schedule sync */
+} tl_blocking;
+
+/* What a workload asks of its blocks. */
+typedef struct tl_block_wishes {
+    int64_t rows, columns, depth; /* of the largest update of a rank */
+    int64_t unit;
+    int64_t widest;         /* 0 to have it chosen */
+    int64_t chunks;         /* at least so many */
+    int32_t strips, blocks; /* at least so many for each worker, if they stay efficient */
+} tl_block_wishes;
+
+/* Checks the options above, --schedule and --distribute, and records the chunk. */
+bool tl_blocking_resolve(tl_settings *settings, const tl_setup *setup, const char *workload,
+                         const tl_block_wishes *wishes, tl_blocking *blocking, tl_error *error);
+
+/* What a task's blocks should fit in, so that a device can load some while it works on others. */
+int64_t tl_task_budget_bytes(const tl_setup *setup);
+
+/* C is rows x columns. */
+typedef struct tl_shape {
+    int64_t rows, columns, depth;
+} tl_shape;
+
+tl_work tl_gemm_work(tl_precision precision, tl_shape shape);
+void tl_set_work(tl_job *job, tl_work work);
+
+typedef struct tl_strip_place {
+    int64_t start, width; /* columns */
+    int32_t home;         /* see tl_strip */
+} tl_strip_place;
+
+typedef TL_ARRAY(tl_strip_place) tl_strips;
+
+/* A rank's update, as the cut sees it. */
+typedef struct tl_cut_request {
+    int32_t rank; /* whose workers' rates count */
+    tl_shape shape;
+    int64_t device_rows; /* the others are the CPU's */
+    bool streams;        /* C goes to a device and back for each update */
+    double host_seconds; /* of one core, for what else the host must do meanwhile */
+} tl_cut_request;
+
+/* Asks the split. It fails only if that breaks its contract; the message follows its name. */
+bool tl_cut_strips(const tl_blocking *blocking, const tl_setup *setup,
+                   const tl_cut_request *request, tl_strips *strips, tl_error *error);
+
+/* No run does a rank's update sooner, in tasks no larger than `largest`. `cpus_help` is false
+ * if the devices must do all their rows themselves. */
+double tl_update_bound_seconds(const tl_setup *setup, const tl_cut_request *request,
+                               tl_shape largest, bool cpus_help);
+
+size_t tl_update_candidates(const void *problem, const tl_setup *setup, tl_strategy *candidates);
+
+#endif
