@@ -1,5 +1,6 @@
 #include "config/run.h"
 #include "cli/command.h"
+#include "cli/dat.h"
 #include "cli/launcher.h"
 
 static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
@@ -13,8 +14,10 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
     if (!tl_request_parse(TL_DRIVER_REAL, count, arguments, &request, error))
         return false;
     launch.launcher = tl_setting_text(request.settings, "launcher");
-    const bool ok = tl_request_ranks(&request, &launch.ranks, error) &&
-                    tl_launch_ranks(&launch, stdout, status, error);
+    const bool ok = tl_request_has_dat(&request)
+                        ? tl_launch_dat(&request, count, arguments, status, error)
+                        : tl_request_ranks(&request, &launch.ranks, error) &&
+                              tl_launch_ranks(&launch, stdout, status, error);
     tl_request_free(&request);
     return ok;
 }

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/dat.h"
 #include "sim/replay/replay.h"
 #include "sim/simulate.h"
 #include "traces/summary.h"
@@ -10,6 +11,11 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
     tl_request request;
     if (!tl_request_parse(TL_DRIVER_SIM, count, arguments, &request, error))
         return false;
+    if (tl_request_has_dat(&request)) {
+        const bool ok = tl_simulate_dat(&request, count, arguments, status, error);
+        tl_request_free(&request);
+        return ok;
+    }
     tl_run *run = NULL;
     json_t *summary = NULL;
     const bool ok = tl_run_resolve(&request, &(tl_surroundings){0}, &run, error) &&

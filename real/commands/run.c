@@ -1,4 +1,5 @@
 #include "real/command.h"
+#include "real/dat.h"
 #include "real/execute.h"
 #include "real/gemm.h"
 #include "real/layout.h"
@@ -19,27 +20,47 @@ static bool resolve(const tl_machine *machine, const tl_numerics *numerics, tl_r
     return tl_team_agree(machine->team, ok, error);
 }
 
-static bool run_request(const tl_invocation *invocation, tl_request *request, int *status,
-                        tl_error *error)
+static bool carry_out(const tl_invocation *invocation, tl_request *request, json_t **summary,
+                      tl_error *error)
 {
     const tl_team *const team = invocation->team;
     const char *const gemm = tl_setting_text(request->settings, "gemm");
     const tl_numerics *numerics = NULL;
     tl_machine machine;
     tl_run *run = NULL;
-    json_t *summary = NULL;
     const bool ok = tl_numerics_find(request->workload, &numerics, error) &&
                     tl_team_agree(team, tl_gemm_choose(gemm, error), error) &&
                     tl_layout_settle(team, invocation->launched, request, error) &&
                     tl_machine_inspect(team, request->settings, &machine, error) &&
                     resolve(&machine, numerics, request, &run, error) &&
-                    tl_execute(&machine, run, numerics, &summary, error);
-    if (summary && team->rank == 0) {
+                    tl_execute(&machine, run, numerics, summary, error);
+    tl_run_destroy(run);
+    return ok;
+}
+
+static bool run_dat_case(const void *invocation, int count, const char *const *arguments,
+                         json_t **summary, tl_error *error)
+{
+    tl_request request;
+    const bool ok = tl_request_parse(TL_DRIVER_REAL, count, arguments, &request, error) &&
+                    carry_out(invocation, &request, summary, error);
+    tl_request_free(&request);
+    tl_mute_warnings(true); /* the next case would repeat them */
+    return ok;
+}
+
+static bool run_request(const tl_invocation *invocation, tl_request *request, int *status,
+                        tl_error *error)
+{
+    if (tl_request_has_dat(request))
+        return tl_run_dat(invocation, request, run_dat_case, status, error);
+    json_t *summary = NULL;
+    const bool ok = carry_out(invocation, request, &summary, error);
+    if (summary && invocation->team->rank == 0) {
         tl_summary_print(summary, tl_setting_switch(request->settings, "json"), stdout);
         *status = (int)tl_summary_exit_status(summary);
     }
     json_decref(summary);
-    tl_run_destroy(run);
     return ok;
 }
 

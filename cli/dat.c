@@ -1,0 +1,104 @@
+#include "cli/dat.h"
+
+#include "analysis/child.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "cli/launcher.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const tl_command tl_command_sim;
+
+/* A failure's message goes in place of the summary, or on the line after it. */
+static int simulate_in_child(const char *const *arguments)
+{
+    int count = 0, status = TL_EXIT_OK;
+    while (arguments[count])
+        count++;
+    tl_error error;
+    if (tl_command_sim.execute(count, arguments, &status, &error))
+        return TL_EXIT_OK;
+    fputs(error.message, stdout);
+    return (int)error.status;
+}
+
+static bool simulate_case(const void *context, int count, const char *const *arguments,
+                          json_t **summary, tl_error *error)
+{
+    (void)context, (void)count;
+    tl_child child;
+    tl_child_result result;
+    if (!tl_child_start(simulate_in_child, arguments, &child, error))
+        return false;
+    tl_child_wait(&child, 1, &result);
+    if (*result.errors)
+        fprintf(stderr, "%s\n", result.errors);
+    const size_t line = strcspn(result.output, "\n");
+    *summary = json_loadb(result.output, line, 0, NULL);
+    const bool ok = result.status == TL_EXIT_OK;
+    if (result.signal)
+        tl_error_set(error, TL_EXIT_SYSTEM, "the simulation was lost to signal %d (%s)",
+                     result.signal, strsignal(result.signal));
+    else if (!ok)
+        tl_error_set(error, (tl_exit_status)result.status, "%s",
+                     *summary ? result.output + line + 1 : result.output);
+    tl_child_result_free(&result);
+    return ok;
+}
+
+bool tl_simulate_dat(const tl_request *request, int count, const char *const *arguments,
+                     int *status, tl_error *error)
+{
+    tl_dat_cases cases;
+    if (!tl_dat_cases_read(request, count, arguments, &cases, error))
+        return false;
+    tl_dat_cases_warn(&cases);
+    return tl_dat_cases_run(&cases, simulate_case, NULL, stdout, status, error);
+}
+
+static bool is_repeated(const tl_hpl_dat *dat, int32_t grid)
+{
+    for (int32_t earlier = 0; earlier < grid; earlier++)
+        if (dat->grid_rows.values[earlier] == dat->grid_rows.values[grid] &&
+            dat->grid_columns.values[earlier] == dat->grid_columns.values[grid])
+            return true;
+    return false;
+}
+
+static bool launch_grid(const tl_dat_cases *cases, int32_t grid, int *status, tl_error *error)
+{
+    const tl_settings *const settings = cases->request->settings;
+    const int32_t rows = cases->dat.grid_rows.values[grid];
+    const int32_t columns = cases->dat.grid_columns.values[grid];
+    char *const choice = tl_format("--grid=%dx%d", rows, columns);
+    const char **const arguments = tl_allocate((size_t)cases->count + 1, sizeof *arguments);
+    memcpy((void *)arguments, cases->arguments, (size_t)cases->count * sizeof *arguments);
+    arguments[cases->count] = choice;
+    const tl_launch launch = {.command = "run",
+                              .count = cases->count + !tl_setting_given(settings, "grid"),
+                              .arguments = arguments,
+                              .ranks = rows * columns,
+                              .launcher = tl_setting_text(settings, "launcher")};
+    int own_status = TL_EXIT_OK;
+    const bool ok = tl_launch_ranks(&launch, stdout, &own_status, error);
+    *status = (int)tl_max(*status, own_status);
+    fflush(stdout);
+    free((void *)arguments);
+    free(choice);
+    return ok;
+}
+
+bool tl_launch_dat(const tl_request *request, int count, const char *const *arguments, int *status,
+                   tl_error *error)
+{
+    tl_dat_cases cases;
+    if (!tl_dat_cases_read(request, count, arguments, &cases, error))
+        return false;
+    tl_dat_cases_warn(&cases);
+    /* As in HPL, a failed check does not stop the cases after it. */
+    for (int32_t grid = 0; grid < cases.dat.grid_rows.count && *status <= TL_EXIT_NUMERICAL; grid++)
+        if (!is_repeated(&cases.dat, grid) && !launch_grid(&cases, grid, status, error))
+            return false;
+    return true;
+}

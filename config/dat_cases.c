@@ -1,0 +1,221 @@
+#include "config/dat_cases.h"
+
+#include "base/memory.h"
+#include "traces/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct word {
+    char text[32];
+} word;
+
+bool tl_request_has_dat(const tl_request *request)
+{
+    const tl_option *const tables[] = {request->workload->options, NULL};
+    return tl_option_find(tables, "dat") && tl_setting_has(request->settings, "dat");
+}
+
+static word grid_word(const tl_hpl_dat *dat, int32_t grid)
+{
+    word result;
+    snprintf(result.text, sizeof result.text, "%dx%d", dat->grid_rows.values[grid],
+             dat->grid_columns.values[grid]);
+    return result;
+}
+
+static word number_word(double number)
+{
+    word result;
+    snprintf(result.text, sizeof result.text, "%.17g", number);
+    return result;
+}
+
+static bool check_options(const tl_settings *settings, int32_t case_count, tl_error *error)
+{
+    static const char *const in_file[] = {"n", "tile", "matrix", "pmap", "threshold"};
+    static const char *const of_one_run[] = {"trace", "output"};
+    const char *const path = tl_setting_text(settings, "dat");
+    for (size_t index = 0; index < TL_COUNT_OF(in_file); index++)
+        if (tl_setting_given(settings, in_file[index]))
+            return TL_FAIL(error, TL_EXIT_USAGE,
+                           "%s%s contradicts --dat, as %s settles that; leave one of them out",
+                           in_file[index][1] ? "--" : "-", in_file[index], path);
+    for (size_t index = 0; case_count > 1 && index < TL_COUNT_OF(of_one_run); index++)
+        if (tl_setting_given(settings, of_one_run[index]))
+            return TL_FAIL(error, TL_EXIT_USAGE,
+                           "--%s is for one run, but %s has %d; give -n, --tile and --grid in "
+                           "place of --dat",
+                           of_one_run[index], path, case_count);
+    return true;
+}
+
+static bool keep_named_grid(const tl_settings *settings, tl_hpl_dat *dat, tl_error *error)
+{
+    const char *const named = tl_setting_text(settings, "grid");
+    const word first = grid_word(dat, 0);
+    int32_t kept = 0;
+    for (int32_t grid = 0; grid < dat->grid_rows.count; grid++) {
+        if (named && strcasecmp(named, grid_word(dat, grid).text) != 0)
+            continue;
+        if ((int64_t)dat->grid_rows.values[grid] * dat->grid_columns.values[grid] > TL_MAX_RANKS)
+            return TL_FAIL(error, TL_EXIT_USAGE,
+                           "%s:11: grid %s is above the limit of %d ranks; give a smaller one",
+                           tl_setting_text(settings, "dat"), grid_word(dat, grid).text,
+                           TL_MAX_RANKS);
+        dat->grid_rows.values[kept] = dat->grid_rows.values[grid];
+        dat->grid_columns.values[kept++] = dat->grid_columns.values[grid];
+    }
+    dat->grid_rows.count = dat->grid_columns.count = kept;
+    return kept > 0 ||
+           TL_FAIL(error, TL_EXIT_USAGE,
+                   "--grid %s is not among the grids of %s, such as %s; leave it out to "
+                   "run them all",
+                   named, tl_setting_text(settings, "dat"), first.text);
+}
+
+bool tl_dat_cases_read(const tl_request *request, int count, const char *const *arguments,
+                       tl_dat_cases *cases, tl_error *error)
+{
+    const tl_settings *const settings = request->settings;
+    *cases = (tl_dat_cases){request, count, .arguments = arguments};
+    tl_hpl_dat *const dat = &cases->dat;
+    return tl_hpl_dat_read(tl_setting_text(settings, "dat"), dat, error) &&
+           keep_named_grid(settings, dat, error) &&
+           check_options(settings, dat->grid_rows.count * dat->orders.count * dat->tiles.count,
+                         error);
+}
+
+void tl_dat_cases_warn(const tl_dat_cases *cases)
+{
+    const char *const path = tl_setting_text(cases->request->settings, "dat");
+    tl_warn("%s: ignored are the output file and device (results go to standard output) and all "
+            "after line 13: PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH (see --lookahead), SWAP, the "
+            "forms of L1 and U, equilibration and alignment",
+            path);
+    if (cases->dat.threshold <= 0)
+        tl_warn("%s:13: the threshold is not positive, so the residual check is skipped", path);
+}
+
+static void print_rule(char stroke, FILE *stream)
+{
+    for (int column = 0; column < 80; column++)
+        fputc(stroke, stream);
+    fputc('\n', stream);
+}
+
+/* HPL's test line, or why there is none. */
+static void print_verdict(const json_t *summary, FILE *stream)
+{
+    const char *const status = tl_summary_text(summary, "status");
+    const double residual = tl_summary_number(summary, "residual");
+    const bool ok = strcmp(status, "ok") == 0;
+    if (strcmp(tl_summary_text(summary, "engine"), "sim") == 0)
+        fprintf(stream, "Simulated on %s, so there is no residual to check\n",
+                tl_summary_text(json_object_get(summary, "config"), "platform"));
+    else if (ok && isnan(residual))
+        fputs("The residual check was skipped\n", stream);
+    else
+        fprintf(stream, "||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= %16.8e ...... %s\n",
+                residual, ok ? "PASSED" : "FAILED");
+    if (strcmp(status, "singular") == 0)
+        fprintf(stream, "The matrix is singular: pivot %.0f is zero\n",
+                tl_summary_number(summary, "failed_pivot"));
+    if (strcmp(tl_summary_text(summary, "device"), "emulated") == 0)
+        fputs("The accelerator was emulated on the CPU\n", stream);
+}
+
+/* In HPL's code for the variant, only the process mapping and the look-ahead vary. */
+static void print_as_hpl(const json_t *summary, const tl_hpl_dat *dat, int32_t grid, FILE *stream)
+{
+    const json_t *const config = json_object_get(summary, "config");
+    print_rule('=', stream);
+    fprintf(stream, "%-8s%12s %5s %5s %5s %18s %22s\n", "T/V", "N", "NB", "P", "Q", "Time",
+            "Gflops");
+    print_rule('-', stream);
+    fprintf(stream, "W%c%.0f0R2R1%12.0f %5.0f %5d %5d %18.2f    %19.4e\n",
+            dat->ranks_by_columns ? 'C' : 'R', tl_summary_number(config, "lookahead"),
+            tl_summary_number(config, "n"), tl_summary_number(config, "tile"),
+            dat->grid_rows.values[grid], dat->grid_columns.values[grid],
+            tl_summary_number(summary, "seconds"), tl_summary_number(summary, "gflops"));
+    print_rule('-', stream);
+    print_verdict(summary, stream);
+}
+
+typedef TL_ARRAY(const char *) word_list;
+
+/* The command's arguments, less those that each case has its own of. */
+static word_list shared_arguments(const tl_dat_cases *cases)
+{
+    word_list words = {0};
+    for (int index = 0; index < cases->count; index++) {
+        const char *const argument = cases->arguments[index];
+        if (strcmp(argument, "--dat") == 0 || strcmp(argument, "--grid") == 0)
+            index++;
+        else if (strstr(argument, "--dat=") != argument &&
+                 strstr(argument, "--grid=") != argument && strcmp(argument, "--json") != 0)
+            TL_APPEND(words, argument);
+    }
+    return words;
+}
+
+typedef struct batch {
+    const tl_dat_cases *cases;
+    tl_case_runner runner;
+    const void *context;
+    FILE *stream;
+    int status;
+} batch;
+
+static void report(batch *self, const json_t *summary, int32_t grid)
+{
+    if (tl_setting_switch(self->cases->request->settings, "json"))
+        tl_summary_print(summary, true, self->stream);
+    else
+        print_as_hpl(summary, &self->cases->dat, grid, self->stream);
+    fflush(self->stream);
+    self->status = (int)tl_max(self->status, tl_summary_exit_status(summary));
+}
+
+static bool run_case(batch *self, int32_t grid, int32_t order, int32_t tile, tl_error *error)
+{
+    const tl_hpl_dat *const dat = &self->cases->dat;
+    const word n = number_word(order), nb = number_word(tile), shape = grid_word(dat, grid);
+    const word threshold = number_word(dat->threshold);
+    const char *const own[] = {
+        "-n",          n.text,         "--tile", nb.text,
+        "--grid",      shape.text,     "--pmap", dat->ranks_by_columns ? "column" : "row",
+        "--threshold", threshold.text, "--json", NULL};
+    word_list words = shared_arguments(self->cases);
+    for (size_t index = 0; index < TL_COUNT_OF(own); index++)
+        TL_APPEND(words, own[index]);
+
+    json_t *summary = NULL;
+    const bool ok = self->runner(self->context, (int)words.count - 1, words.items, &summary, error);
+    if (summary && self->stream)
+        report(self, summary, grid);
+    if (!ok)
+        tl_error_prefix(error, "%s, N %d, NB %d, grid %s",
+                        tl_setting_text(self->cases->request->settings, "dat"), order, tile,
+                        shape.text);
+    json_decref(summary);
+    free((void *)words.items);
+    return ok;
+}
+
+bool tl_dat_cases_run(const tl_dat_cases *cases, tl_case_runner runner, const void *context,
+                      FILE *stream, int *status, tl_error *error)
+{
+    const tl_hpl_dat *const dat = &cases->dat;
+    batch self = {cases, runner, context, stream, *status};
+    bool ok = true;
+    for (int32_t grid = 0; ok && grid < dat->grid_rows.count; grid++)
+        for (int32_t order = 0; ok && order < dat->orders.count; order++)
+            for (int32_t tile = 0; ok && tile < dat->tiles.count; tile++)
+                ok = run_case(&self, grid, dat->orders.values[order], dat->tiles.values[tile],
+                              error);
+    *status = self.status;
+    return ok;
+}

@@ -1,0 +1,12 @@
+/* The executor's part of --dat: all the cases, on the ranks that it has. */
+#ifndef TL_REAL_DAT_H
+#define TL_REAL_DAT_H
+
+#include "config/dat_cases.h"
+#include "real/command.h"
+
+/* Collective. The runner's context is the invocation. */
+bool tl_run_dat(const tl_invocation *invocation, const tl_request *request, tl_case_runner runner,
+                int *status, tl_error *error);
+
+#endif
