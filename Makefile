@@ -3,6 +3,8 @@
 # make demo     installs what is missing, builds, sweeps the strategies and does one real run
 # make bench    measures the speed targets beside their peers
 # make lint     formatting, clang-tidy, flake8, mypy and the layering check
+# make soak     500 real runs with random workloads, policies and ranks
+# make install  also uninstall, dist and deb (docs/install.md)
 
 VERSION := 0.1.0
 BUILD ?= build

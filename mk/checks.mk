@@ -13,7 +13,7 @@ $(BUILD)/obj/tests/%.o: C_WARNINGS := -Wall -Wextra
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(FRONT) $(CORE)
 	$(call link,-lcmocka $(FRONT_LIBS) $(CORE_LIBS))
 
-.PHONY: test test-programs bench bench-programs demo lint format
+.PHONY: test test-programs soak races bench bench-programs demo lint format
 test-programs: all $(UNIT_TESTS) $(TEST_PRODUCTS)
 bench-programs: all $(BENCH_PRODUCTS)
 
@@ -22,6 +22,16 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@failed=0; for program in $(UNIT_TESTS); do $$program || failed=1; done; \
 		TILELAB_SANITIZE=$(SANITIZE) $(PYTHON) -B -m pytest -q || failed=1; exit $$failed
+
+soak:
+	@mk/packages.sh install build run test
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	TILELAB_SANITIZE=$(SANITIZE) $(PYTHON) -B -m pytest -q tests/cli/soak.py
+
+# The soak's first runs, with the executor under ThreadSanitizer.
+races:
+	TILELAB_SOAK_RUNS=$${TILELAB_SOAK_RUNS:-60} $(MAKE) --no-print-directory soak \
+		BUILD=$(BUILD)/races SANITIZE=thread CFLAGS='-O1 -g' CUDA_HOME=
 
 # `make bench ONLY=policies` runs bench/policies_bench.py alone.
 bench:

@@ -32,10 +32,12 @@ test  procps                   program pgrep
 bench python3                  module json
 bench libscalapack-openmpi-dev debian libscalapack-openmpi-dev
 bench libpetsc-real-dev        debian libpetsc-real-dev
+test  pkg-config               program pkg-config
 bench pkg-config               program pkg-config
 bench hpcc                     program hpcc
 fuzz  clang                    program clang
 fuzz  libclang-rt-14-dev       debian libclang-rt-14-dev
+deb   dpkg-dev                 program dpkg-shlibdeps
 lint  clang-format             program clang-format
 lint  clang-tidy               program clang-tidy
 lint  flake8                   module flake8

@@ -1,0 +1,36 @@
+# make install, uninstall, dist and deb. The programs find each other by relative paths, so an
+# installed tree can be moved.
+
+PREFIX ?= /usr/local
+INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+INSTALLED_FILES := bin/tilelab include/tilelab_policy.h lib/pkgconfig/tilelab.pc \
+	share/man/man1/tilelab.1 share/bash-completion/completions/tilelab
+INSTALLED_FOLDERS := libexec/tilelab lib/tilelab share/doc/tilelab
+
+.PHONY: install uninstall dist deb
+install: all
+	@for product in $(PRODUCTS:$(BUILD)/%=%); do \
+		install -D -m 755 $(BUILD)/$$product "$(INSTALL_ROOT)/$$product" || exit; done
+	@for page in README.md LICENSE $$(find docs -type f); do \
+		install -D -m 644 $$page "$(INSTALL_ROOT)/share/doc/tilelab/$$page" || exit; done
+	@packaging/manual.sh $(TILELAB) >$(BUILD)/tilelab.1
+	@sed 's/@VERSION@/$(VERSION)/' packaging/tilelab.pc.in >$(BUILD)/tilelab.pc
+	install -D -m 644 policies/tilelab_policy.h "$(INSTALL_ROOT)/include/tilelab_policy.h"
+	install -D -m 644 $(BUILD)/tilelab.pc "$(INSTALL_ROOT)/lib/pkgconfig/tilelab.pc"
+	install -D -m 644 $(BUILD)/tilelab.1 "$(INSTALL_ROOT)/share/man/man1/tilelab.1"
+	install -D -m 644 packaging/completion.bash \
+		"$(INSTALL_ROOT)/share/bash-completion/completions/tilelab"
+
+uninstall:
+	rm -f $(foreach file,$(INSTALLED_FILES),"$(INSTALL_ROOT)/$(file)")
+	rm -rf $(foreach folder,$(INSTALLED_FOLDERS),"$(INSTALL_ROOT)/$(folder)")
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=tilelab-$(VERSION)/ -o $(BUILD)/tilelab-$(VERSION).tar.gz HEAD
+
+deb: all
+	@mk/packages.sh check deb
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/tilelab
+	packaging/deb.sh $(BUILD)/deb $(VERSION)
