@@ -12,7 +12,7 @@ EXECUTOR_SOURCES := $(filter-out $(CUDA_SOURCES),$(call sources_in,real))
 EXECUTOR_OBJECTS := $(call objects_of,$(EXECUTOR_SOURCES))
 EXECUTOR := $(BUILD)/libexec/tilelab/tilelab-run
 # The plug-in calls back into the executor, hence -rdynamic.
-EXECUTOR_LIBS := -rdynamic -pthread $(MPI_LIBS) $(BLAS_LIBS) $(CORE_LIBS)
+EXECUTOR_LIBS := -rdynamic -pthread $(MPI_LIBS) $(BLAS_LIBS) -lhwloc $(CORE_LIBS)
 
 $(eval $(call registry,executor_commands,$(call stems,real/commands/*.c)))
 $(EXECUTOR_OBJECTS): OBJECT_FLAGS += -pthread $(MPI_CPPFLAGS)

@@ -1,0 +1,146 @@
+"""Calibrates two cores of this machine, and sets simulated runs beside real ones. The device is
+always the emulated one. No case has a size or a tile that calibration runs."""
+
+import os
+import statistics
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import TILELAB, Targets, best_in_turns, output_of, summaries, summary
+
+REPEATS = 3
+LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
+TRACING_ROUNDS = 7
+UNREPEATABLE = ("random", "greedy")  # their bytes turn on the order of completions
+
+
+@dataclass(frozen=True)
+class Case:
+    workload: str
+    options: str
+    device_share: float = 0  # of a rank's data; 0 for all
+    link: str = ""
+
+    def label(self) -> str:
+        memory = f", {self.device_share:.0%} fits" if self.device_share else ""
+        return f"{self.workload} {self.options}{memory}{self.link and ', link ' + self.link}"
+
+    def arguments(self, scale: float) -> list[str]:
+        """Its work grows in proportion to `scale`."""
+        if self.workload == "gmres":
+            side = 600 if self.link else 1100
+            words = ["--matrix", f"laplace2d:{side}", "--iterations", str(round(16 * scale))]
+            data_bytes = 220 * side**2
+        else:
+            n = round((3000 if self.workload == "cholesky" else 2400) * scale ** (1 / 3) / 50) * 50
+            words = ["-n", str(n)]
+            element_bytes = 4 if "single" in self.options else 8
+            data_bytes = element_bytes * n * n // (2 if self.workload == "cholesky" else 1)
+        if self.device_share:
+            ranks = 2 if "--nodes 2" in self.options else 1
+            words += ["--device-mem", f"{int(data_bytes * self.device_share / ranks)}B"]
+        if self.link:
+            words += ["--set", f"pcie.bandwidth={self.link}"]
+        return [self.workload, *words, *self.options.split()]
+
+
+CASES = [
+    Case("cholesky", "--tile 448 --gpus 0 --cpus 2"),
+    Case("cholesky", "--tile 320 --gpus 0 --cpus 1 --nodes 2"),
+    Case("cholesky", "--tile 640 --precision single", 0.25),
+    Case("cholesky", "--tile 320 --cpus 1 --strategy dmdas"),
+    Case("cholesky", "--tile 224 --strategy byij", 0.25, "300MB/s"),
+    Case("cholesky", "--tile 224 --strategy greedy", 0.25, "300MB/s"),
+    Case("cholesky", "--tile 224 --nodes 2 --strategy sync", 0.25, "300MB/s"),
+    Case("cholesky", "--tile 224 --nodes 2", 0.25, "100MB/s"),
+    Case("hpl", "--tile 224 --gpus 0 --cpus 2"),
+    Case("hpl", "--tile 160 --gpus 0 --cpus 1 --nodes 2"),
+    Case("hpl", "--tile 224"),
+    Case("hpl", "--tile 160 --nodes 2", 0.25, "200MB/s"),
+    Case("gmres", "--gpus 0 --cpus 2"),
+    Case("gmres", "--gpus 0 --cpus 1 --nodes 2"),
+    Case("gmres", "--gpus 1"),
+    Case("gmres", "--nodes 2", 0.5, "1GB/s"),
+]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    time_error: float  # in percent of the real figure
+    bytes_error: float
+
+
+def long_enough(case: Case, platform: Path) -> list[str]:
+    """The simulator picks the size, so that the cases last as long on any machine."""
+    scale = 1.0
+    while True:
+        arguments = [*case.arguments(scale), "--platform", str(platform)]
+        seconds = summary("sim", *arguments)["seconds"]
+        if seconds >= LEAST_SIMULATED_SECONDS:
+            return arguments
+        scale *= 1.05 * LEAST_SIMULATED_SECONDS / seconds
+
+
+def validate(case: Case, platform: Path, repeats: int = REPEATS) -> Outcome:
+    real, simulated = summaries("validate", *long_enough(case, platform), "--device", "emulated",
+                                "--no-check", "--repeat", repeats)
+    outcome = Outcome(real["seconds"], 100 * (simulated["seconds"] / real["seconds"] - 1),
+                      100 * (simulated["pcie_bytes"] / real["pcie_bytes"] - 1)
+                      if real["pcie_bytes"] else 0)
+    print(f"{case.label():<72} {real['config']['n']:>8} {real['seconds']:>7.2f} "
+          f"{simulated['seconds']:>7.2f} {outcome.time_error:>+7.1f} {outcome.bytes_error:>+7.1f}",
+          flush=True)
+    return outcome
+
+
+def judge_accuracy(targets: Targets, outcomes: dict[Case, Outcome]) -> None:
+    errors = [abs(outcome.time_error) for outcome in outcomes.values()]
+    targets.at_least("cases of a second or more",
+                     sum(outcome.seconds >= 1 for outcome in outcomes.values()), 12)
+    targets.at_most("median error in time, %", statistics.median(errors), 5)
+    targets.at_most("worst error in time, %", max(errors), 15)
+    targets.at_most("worst error in PCIe bytes but for random and greedy, %",
+                    max(abs(outcome.bytes_error) for case, outcome in outcomes.items()
+                        if not any(name in case.options for name in UNREPEATABLE)), 5)
+
+
+def judge_tracing(targets: Targets, trace: Path) -> None:
+    """Small tiles on a small device make many events."""
+    run = "run cholesky -n 4096 --tile 128 --device emulated --device-mem 16MiB --strategy byij"
+
+    def rate(*more: object) -> float:
+        return float(summary(*run.split(), "--no-check", *more)["gflops"])
+
+    plain, traced, with_inputs = best_in_turns(
+        TRACING_ROUNDS, rate, lambda: rate("--trace", trace),
+        lambda: rate("--trace", trace, "--trace-inputs"))
+    targets.at_most("time that --trace adds, %", 100 * (plain / traced - 1), 2,
+                    f"{traced:.1f} / {plain:.1f} Gflop/s")
+    targets.at_most("time that --trace --trace-inputs adds, %", 100 * (plain / with_inputs - 1), 2,
+                    f"{with_inputs:.1f} / {plain:.1f} Gflop/s")
+
+
+def calibrate(targets: Targets, platform: Path) -> None:
+    began = time.monotonic()
+    output_of([TILELAB, "calibrate", "--device", "emulated", "-o", platform])
+    targets.at_most("calibration, seconds", time.monotonic() - began, 60)
+
+
+def main() -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    print(f"Simulation against reality, on 2 cores; the device is emulated; the median of {REPEATS}")
+    targets = Targets()
+    with tempfile.TemporaryDirectory() as folder:
+        platform = Path(folder) / "here.json"
+        calibrate(targets, platform)
+        print(f"{'case':<72} {'n':>8} {'real s':>7} {'sim s':>7} {'time %':>7} {'bytes %':>7}")
+        judge_accuracy(targets, {case: validate(case, platform) for case in CASES})
+        judge_tracing(targets, Path(folder) / "trace.jsonl")
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()

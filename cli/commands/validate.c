@@ -1,0 +1,227 @@
+#include "analysis/ranking.h"
+#include "analysis/sweep/values.h"
+#include "analysis/trace/compare.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/launcher.h"
+#include "cli/trial.h"
+#include "config/strategy.h"
+#include "config/words.h"
+#include "traces/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const tl_option options[] = {
+    {"repeat", "R", TL_OPTION_INTEGER, "1", 1, 1000,
+     .help = "run R times for real, and compare the run of median time"},
+    {0},
+};
+
+typedef struct validation {
+    tl_request request;
+    json_t *strategies;
+    json_t *device; /* what the first run chose; the others are told, and so do not warn again */
+    bool as_json;
+    TL_ARRAY(tl_contender) contenders;
+    int status;
+} validation;
+
+static bool check_request(const tl_settings *settings, tl_error *error)
+{
+    if (tl_settings_operand(settings, 0))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "unexpected argument '%s'; put its option before it (see --help)",
+                       tl_settings_operand(settings, 0));
+    if (!tl_setting_given(settings, "platform"))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "validate needs a model of this machine; make one with `tilelab calibrate "
+                       "-o here.json`, and give --platform here.json");
+    if (tl_setting_given(settings, "replay") || tl_setting_given(settings, "dat"))
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "validate makes one case of its own; leave --%s out, and give its size",
+                       tl_setting_given(settings, "dat") ? "dat" : "replay");
+    if (tl_setting_given(settings, "trace-inputs") && !tl_setting_given(settings, "trace"))
+        return TL_FAIL(error, TL_EXIT_USAGE, "--trace-inputs adds to a trace; give --trace FILE");
+    if (tl_is_mpi_rank())
+        return TL_FAIL(error, TL_EXIT_USAGE,
+                       "validate starts its own ranks; leave out the mpirun or srun before it, and "
+                       "give that as --launcher");
+    return true;
+}
+
+static bool parse(int count, const char *const *arguments, validation *self, tl_error *error)
+{
+    tl_request *const request = &self->request;
+    if (count == 0 || arguments[0][0] == '-')
+        return TL_FAIL(error, TL_EXIT_USAGE, "name a workload first (tilelab validate --help)");
+    if (!tl_workload_find(arguments[0], &request->workload, error))
+        return false;
+    const tl_option *const tables[] = {options, tl_run_options, request->workload->options, NULL};
+    if (!tl_settings_parse(tables, count - 1, arguments + 1, &request->settings, error) ||
+        !check_request(request->settings, error) ||
+        !tl_expand_list(tl_setting_text(request->settings, "strategy"), false, self->strategies,
+                        error))
+        return false;
+    self->as_json = tl_setting_switch(request->settings, "json");
+    const tl_strategy *known = NULL;
+    for (size_t i = 0; i < json_array_size(self->strategies); i++)
+        if (!tl_strategy_find(json_string_value(json_array_get(self->strategies, i)), &known,
+                              error))
+            return false;
+    return true;
+}
+
+/* A new string, or NULL without --trace. What tells a run from the others goes before the file's
+ * endings: t.jsonl.gz becomes t.byij.sim.jsonl.gz. */
+static char *trace_path(const validation *self, const char *strategy, const char *run)
+{
+    const char *const path = tl_setting_text(self->request.settings, "trace");
+    if (!path)
+        return NULL;
+    const char *const name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *const endings = name + strcspn(name, ".");
+    const bool several = json_array_size(self->strategies) > 1;
+    return tl_format("%.*s%s%s%s%s", (int)(endings - path), path, several ? "." : "",
+                     several ? strategy : "", run, endings);
+}
+
+static bool try_once(validation *self, tl_driver_kind driver, const json_t *values,
+                     const char *label, tl_trial *trial, tl_error *error)
+{
+    char *const path = trace_path(self, tl_summary_text(values, "strategy"), label);
+    const tl_trial_request request = {self->request.workload, driver, values, path, !self->as_json};
+    const bool ok = tl_trial_run(&request, trial, error);
+    free(path);
+    self->status = trial->status > self->status ? trial->status : self->status;
+    return ok;
+}
+
+static double seconds_of(const tl_trial *trial)
+{
+    return tl_summary_number(trial->summary, "seconds");
+}
+
+static int by_seconds(const void *first, const void *second)
+{
+    return (seconds_of(first) > seconds_of(second)) - (seconds_of(first) < seconds_of(second));
+}
+
+/* Keeps the run of median time, or the first that fails. */
+static bool run_repeatedly(validation *self, const json_t *values, tl_trial *kept, double *spread,
+                           tl_error *error)
+{
+    const size_t wanted = (size_t)tl_setting_integer(self->request.settings, "repeat");
+    tl_trial *const trials = tl_allocate(wanted, sizeof *trials);
+    size_t count = 0;
+    bool ok = true, sound = true;
+    for (; ok && sound && count < wanted; count++) {
+        char label[24] = "";
+        if (wanted > 1)
+            snprintf(label, sizeof label, ".%zu", count + 1);
+        ok = try_once(self, TL_DRIVER_REAL, values, label, &trials[count], error);
+        sound = ok && trials[count].status == TL_EXIT_OK;
+    }
+    if (sound)
+        qsort(trials, count, sizeof *trials, by_seconds);
+    const size_t chosen = sound ? (count - 1) / 2 : count - 1;
+    *kept = trials[chosen];
+    *spread = (seconds_of(&trials[count - 1]) - seconds_of(&trials[0])) / seconds_of(kept);
+    for (size_t i = 0; i < count; i++)
+        if (i != chosen)
+            tl_trial_free(&trials[i]);
+    free(trials);
+    return ok;
+}
+
+/* The real run's config has all that it worked out for itself: the tile, the workers, `auto`. */
+static bool simulate_the_same(validation *self, const tl_trial *real, json_t *given,
+                              tl_trial *simulated, tl_error *error)
+{
+    json_t *const values = json_deep_copy(json_object_get(real->summary, "config"));
+    json_object_update(values, given);
+    json_object_del(values, "trace_inputs");
+    const bool ok = try_once(self, TL_DRIVER_SIM, values, ".sim", simulated, error);
+    json_decref(values);
+    return ok;
+}
+
+static void print_error_in(const char *what, const char *key, tl_unit unit, const tl_trial *real,
+                           const tl_trial *simulated)
+{
+    const double measured = tl_summary_number(real->summary, key);
+    const double predicted = tl_summary_number(simulated->summary, key);
+    if (measured > 0)
+        printf("Error in %s: %+.1f%% (simulated %s, real %s)\n", what,
+               100 * (predicted / measured - 1), tl_format_quantity(predicted, unit).text,
+               tl_format_quantity(measured, unit).text);
+}
+
+static void print_pair(const validation *self, const tl_trial *real, const tl_trial *simulated)
+{
+    if (self->as_json || !real->analysis.summary || !simulated->analysis.summary) {
+        if (real->summary)
+            tl_summary_print(real->summary, self->as_json, stdout);
+        if (simulated->summary)
+            tl_summary_print(simulated->summary, self->as_json, stdout);
+        return;
+    }
+    tl_compare_print(&real->analysis, &simulated->analysis, false, stdout);
+    putchar('\n');
+    print_error_in("time", "seconds", TL_UNIT_SECONDS, real, simulated);
+    print_error_in("PCIe bytes", "pcie_bytes", TL_UNIT_BYTES, real, simulated);
+    printf("The real run's device: %s\n", tl_summary_text(real->summary, "device"));
+    if (json_array_size(self->strategies) > 1)
+        putchar('\n');
+}
+
+static bool validate_strategy(validation *self, json_t *strategy, tl_error *error)
+{
+    json_t *const given = tl_given_values(&self->request);
+    json_object_set(given, "strategy", strategy);
+    if (self->device)
+        json_object_set(given, "device", self->device);
+    tl_trial real = {0}, simulated = {0};
+    double spread = 0;
+    const bool ok = run_repeatedly(self, given, &real, &spread, error) &&
+                    (!real.summary || simulate_the_same(self, &real, given, &simulated, error));
+    print_pair(self, &real, &simulated);
+    if (!self->device && strcmp(tl_summary_text(real.summary, "device"), "emulated") == 0)
+        self->device = json_string("emulated");
+    if (ok && real.status == TL_EXIT_OK && simulated.status == TL_EXIT_OK)
+        TL_APPEND(self->contenders, (tl_contender){json_string_value(strategy), seconds_of(&real),
+                                                   spread, seconds_of(&simulated)});
+    tl_trial_free(&real);
+    tl_trial_free(&simulated);
+    json_decref(given);
+    return ok;
+}
+
+static bool execute(int count, const char *const *arguments, int *status, tl_error *error)
+{
+    validation self = {.strategies = json_array()};
+    bool ok = parse(count, arguments, &self, error);
+    for (size_t i = 0;
+         ok && self.status <= TL_EXIT_NUMERICAL && i < json_array_size(self.strategies); i++)
+        ok = validate_strategy(&self, json_array_get(self.strategies, i), error);
+    if (ok && self.contenders.count > 1)
+        tl_ranking_print(self.contenders.items, self.contenders.count,
+                         self.as_json ? stderr : stdout);
+    *status = self.status;
+    free(self.contenders.items);
+    json_decref(self.strategies);
+    json_decref(self.device);
+    tl_request_free(&self.request);
+    return ok;
+}
+
+const tl_command tl_command_validate = {
+    .name = "validate",
+    .operands = "WORKLOAD --platform FILE [OPTION]...",
+    .summary = "run for real, simulate the same, and show the error; --strategy may be a list",
+    .example = "tilelab validate cholesky -n 6000 --platform here.json --device-mem 32MiB "
+               "--set pcie.bandwidth=1GB/s --strategy sync,byij,auto",
+    .options = options,
+    .takes_workload = true,
+    .execute = execute,
+};

@@ -1,0 +1,26 @@
+/* One run that `validate` makes, in either engine. */
+#ifndef TL_CLI_TRIAL_H
+#define TL_CLI_TRIAL_H
+
+#include "analysis/trace/analysis.h"
+#include "config/run.h"
+
+typedef struct tl_trial_request {
+    const tl_workload *workload;
+    tl_driver_kind driver;
+    const json_t *values;   /* its options, keyed as in a config */
+    const char *trace_path; /* to keep its trace; else NULL */
+    bool analyse;
+} tl_trial_request;
+
+typedef struct tl_trial {
+    json_t *summary; /* NULL if the run ended without one, and has said why */
+    int status;
+    tl_analysis analysis; /* if it was asked for */
+} tl_trial;
+
+/* Free the trial even after a failure. */
+bool tl_trial_run(const tl_trial_request *request, tl_trial *trial, tl_error *error);
+void tl_trial_free(tl_trial *trial);
+
+#endif

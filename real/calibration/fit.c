@@ -1,0 +1,160 @@
+/* A run's time is a sum, so a model needs each kernel's mean time, and a median would leave out the
+ * small delays that every run has. Means are safe to take once the spikes are cut: no task counts
+ * for more than a fixed multiple of the median of the tasks exactly like it. */
+#include "real/calibration/fit.h"
+
+#include "real/calibration/draft.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double SPIKE_RATIO = 1.5;
+static const double GAP_SPIKE_RATIO = 10; /* gaps vary by nature: some steps start many actions */
+static const double POINTS_PER_DOUBLING = 2;
+static const double SLOWEST_RATE = 1e4; /* what a platform file accepts */
+static const double SMALLEST_SHARE = 1e-6;
+
+enum {
+    FEWEST_FOR_SPREAD = 4,
+};
+
+typedef int (*ordering)(const void *first, const void *second);
+
+static int compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_model(const void *first, const void *second)
+{
+    const tl_timing *const a = first, *const b = second;
+    return a->precision != b->precision ? compare(a->precision, b->precision)
+                                        : strcmp(a->model, b->model);
+}
+
+static double point_of(const tl_timing *timing)
+{
+    return round(POINTS_PER_DOUBLING * log2(fmax(timing->work.size, 1)));
+}
+
+static int by_point(const void *first, const void *second)
+{
+    const int order = by_model(first, second);
+    return order ? order : compare(point_of(first), point_of(second));
+}
+
+static int by_task(const void *first, const void *second)
+{
+    const tl_timing *const a = first, *const b = second;
+    const int orders[] = {by_model(a, b), compare(a->work.size, b->work.size),
+                          compare(a->kernel, b->kernel), compare(a->work.flops, b->work.flops),
+                          compare(a->work.traffic_bytes, b->work.traffic_bytes)};
+    for (size_t i = 0; i < TL_COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static int by_task_and_time(const void *first, const void *second)
+{
+    const tl_timing *const a = first, *const b = second;
+    const int order = by_task(a, b);
+    return order ? order : compare(a->seconds, b->seconds);
+}
+
+/* How many timings from `first` on are equal to it. */
+static size_t run_length(const tl_timing *first, const tl_timing *end, ordering order)
+{
+    size_t count = 1;
+    while (first + count < end && order(first, first + count) == 0)
+        count++;
+    return count;
+}
+
+/* Returns the relative standard deviation of like tasks, weighted by their time. */
+static double cut_spikes(tl_timing *first, const tl_timing *end)
+{
+    double weight = 0, squares = 0;
+    for (size_t count; first < end; first += count) {
+        count = run_length(first, end, by_task);
+        const double limit = SPIKE_RATIO * first[(count - 1) / 2].seconds;
+        double mean = 0;
+        for (size_t i = 0; i < count; i++) {
+            first[i].seconds = fmin(first[i].seconds, limit);
+            mean += first[i].seconds / (double)count;
+        }
+        for (size_t i = 0; count >= FEWEST_FOR_SPREAD && mean > 0 && i < count; i++) {
+            squares += mean * pow(first[i].seconds / mean - 1, 2);
+            weight += mean;
+        }
+    }
+    return weight > 0 ? sqrt(squares / weight) : 0;
+}
+
+static double mean_gap(const tl_timings *timings)
+{
+    double *const gaps = tl_allocate(timings->count + 1, sizeof *gaps);
+    size_t count = 0;
+    for (size_t i = 0; i < timings->count; i++)
+        if (timings->items[i].gap_seconds >= 0)
+            gaps[count++] = timings->items[i].gap_seconds;
+    const double limit = count > 0 ? GAP_SPIKE_RATIO * tl_median(gaps, count) : 0;
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += fmin(gaps[i], limit) / (double)count;
+    free(gaps);
+    return mean;
+}
+
+typedef struct sums {
+    double seconds, flops, traffic_bytes;
+    double log_size_seconds;
+} sums;
+
+static sums sum_up(const tl_timing *first, size_t count)
+{
+    sums total = {0};
+    for (size_t i = 0; i < count; i++) {
+        total.seconds += first[i].seconds;
+        total.flops += first[i].work.flops;
+        total.traffic_bytes += first[i].work.traffic_bytes;
+        total.log_size_seconds += log(fmax(first[i].work.size, 1)) * first[i].seconds;
+    }
+    return total;
+}
+
+static void fit_model(const tl_timing *first, const tl_timing *end, const char *section,
+                      double bandwidth, json_t *draft)
+{
+    char *const key = tl_format("%s.kernels.%s.%s", section,
+                                first->precision == TL_SINGLE ? "single" : "double", first->model);
+    if (!first->has_rate) {
+        const sums total = sum_up(first, (size_t)(end - first));
+        const double share = total.traffic_bytes / total.seconds / bandwidth;
+        if (total.seconds > 0 && share >= SMALLEST_SHARE)
+            tl_draft_set(draft, fmin(share, 1), "%s.bandwidth_share", key);
+    }
+    for (size_t count; first < end && first->has_rate; first += count) {
+        count = run_length(first, end, by_point);
+        const sums total = sum_up(first, count);
+        if (total.seconds > 0 && total.flops > 0)
+            tl_draft_set(draft, fmax(total.flops / total.seconds, SLOWEST_RATE), "%s.rates.%.0f",
+                         key, exp(total.log_size_seconds / total.seconds));
+    }
+    free(key);
+}
+
+void tl_fit_processor(tl_timings *timings, const char *section, double bandwidth, json_t *draft)
+{
+    TL_RESERVE(*timings, 1);
+    tl_timing *first = timings->items;
+    const tl_timing *const end = first + timings->count;
+    qsort(first, timings->count, sizeof *first, by_task_and_time);
+    tl_draft_set(draft, cut_spikes(first, end), "%s.noise_spread", section);
+    tl_draft_set(draft, mean_gap(timings), "%s.task_overhead", section);
+    for (size_t count; first < end; first += count) {
+        count = run_length(first, end, by_model);
+        fit_model(first, first + count, section, bandwidth, draft);
+    }
+}

@@ -1,0 +1,159 @@
+#include "real/calibration/probes.h"
+
+#include "real/layout.h"
+#include "real/measure.h"
+#include "real/monotonic.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t tile_sizes[] = {32,  64,   128,  192,  256,  384, 512,
+                                     768, 1024, 1536, 2048, 3072, 4096};
+
+enum {
+    STEPS = TL_COUNT_OF(tile_sizes),
+    MOST_WORDS = 16,
+    BEYOND_CACHE_ORDER = 3072, /* a matrix that no longer fits a processor's cache */
+    MOST_SMALL_TILES = 20,
+};
+
+/* A series stops growing at a run whose tasks take this share of the time, or that takes the second
+ * share with its set-up. That leaves time to go through all series several times. */
+static const double TASKS_SHARE = 1.0 / 100;
+static const double WHOLE_SHARE = 1.0 / 12;
+
+/* A new string: the options for the step-th size on so many workers. */
+typedef char *(*sizer)(int32_t step, int32_t workers);
+
+static char *dense_options(int32_t step, int32_t workers)
+{
+    const int64_t tile = tile_sizes[step];
+    const int64_t enough_for_all = (int64_t)ceil(3.5 * sqrt(workers));
+    const int64_t tiles =
+        tl_max(enough_for_all, tl_min(BEYOND_CACHE_ORDER / tile, MOST_SMALL_TILES));
+    return tl_format("-n %lld --tile %lld", (long long)(tiles * tile), (long long)tile);
+}
+
+/* From 4,096 rows a worker, doubling. Two whole cycles hold every kind of sweep in its usual share.
+ */
+static char *sparse_options(int32_t step, int32_t workers)
+{
+    return tl_format("--matrix laplace2d:%.0f --iterations 32", sqrt(ldexp(4096, step) * workers));
+}
+
+static const struct {
+    const char *workload, *precision;
+    sizer options;
+} plans[] = {
+    {"cholesky", "double", dense_options}, {"cholesky", "single", dense_options},
+    {"hpl", "double", dense_options},      {"hpl", "single", dense_options},
+    {"gmres", "double", sparse_options},
+};
+
+typedef struct series {
+    const tl_numerics *numerics; /* NULL if the workload cannot run for real */
+    json_t *platform;            /* from the short measurement: enough to schedule by */
+    int32_t steps;
+} series;
+
+typedef struct prober {
+    const tl_probe_request *request;
+    tl_timings *timings;
+    series all[TL_COUNT_OF(plans)];
+} prober;
+
+static bool parse(const prober *self, size_t plan, int32_t step, tl_request *request,
+                  tl_error *error)
+{
+    const tl_probe_request *const asked = self->request;
+    const bool on_gpu = asked->processor == TL_GPU;
+    char *const size = plans[plan].options(step, asked->team->size * (on_gpu ? 1 : asked->cpus));
+    /* Giving a window spares the rehearsals of `auto`. */
+    char *const line = tl_format(
+        "%s %s --precision %s --window 4 --device cuda --gpus %d --cpus %d", plans[plan].workload,
+        size, plans[plan].precision, on_gpu, on_gpu ? 0 : asked->cpus);
+    const char *words[MOST_WORDS];
+    int count = 0;
+    for (char *rest = line; rest && count < MOST_WORDS;)
+        words[count++] = strsep(&rest, " ");
+    const bool ok = tl_request_parse(TL_DRIVER_REAL, count, words, request, error);
+    free(line);
+    free(size);
+    return ok && tl_layout_settle(asked->team, false, request, error);
+}
+
+/* *seconds is the time of its tasks, or infinite if a larger run might not fit the hosts. */
+static bool run_probe(prober *self, size_t plan, int32_t step, double *seconds, tl_error *error)
+{
+    const tl_team *const team = self->request->team;
+    series *const each = &self->all[plan];
+    tl_request request = {0};
+    tl_machine machine;
+    tl_run *run = NULL;
+    bool ok = parse(self, plan, step, &request, error) &&
+              tl_machine_inspect(team, request.settings, &machine, error) &&
+              (each->platform || tl_measure_platform(&machine, each->numerics, request.settings,
+                                                     &each->platform, error));
+    if (ok) {
+        tl_surroundings surroundings = tl_machine_surroundings(&machine);
+        surroundings.platform = each->platform;
+        ok = tl_team_agree(team, tl_run_resolve(&request, &surroundings, &run, error), error) &&
+             tl_time_run(&machine, run, each->numerics, self->request->processor, self->timings,
+                         seconds, error);
+    }
+    if (ok &&
+        run->workload->demand(run->problem).host_bytes / team->size > machine.share.free_bytes / 8)
+        *seconds = INFINITY;
+    if (!ok)
+        tl_error_prefix(error, "while timing %s", plans[plan].workload);
+    tl_run_destroy(run);
+    tl_request_free(&request);
+    return ok;
+}
+
+static bool probe_and_limit(prober *self, size_t plan, int32_t step, tl_error *error)
+{
+    const tl_probe_request *const request = self->request;
+    const double began = tl_monotonic_seconds();
+    double seconds = 0;
+    if (!run_probe(self, plan, step, &seconds, error))
+        return false;
+    const double share =
+        fmax(seconds / TASKS_SHARE, (tl_monotonic_seconds() - began) / WHOLE_SHARE);
+    const bool is_largest = step + 1 == self->all[plan].steps;
+    if (tl_team_max(request->team, share) < request->seconds && is_largest && step + 1 < STEPS)
+        self->all[plan].steps++;
+    return true;
+}
+
+/* All series take turns at each size, round after round, so that a slow spell of the machine
+ * touches every figure a little and none much. */
+static bool probe_in_rounds(prober *self, tl_error *error)
+{
+    const tl_probe_request *const request = self->request;
+    const double deadline = tl_monotonic_seconds() + request->seconds;
+    for (int64_t turn = 0;; turn++) {
+        const int32_t step = (int32_t)(turn % STEPS);
+        for (size_t plan = 0; plan < TL_COUNT_OF(plans); plan++) {
+            if (turn > 0 && tl_team_max(request->team, tl_monotonic_seconds() - deadline) > 0)
+                return true;
+            if (step < self->all[plan].steps && !probe_and_limit(self, plan, step, error))
+                return false;
+        }
+    }
+}
+
+bool tl_probe(const tl_probe_request *request, tl_timings *timings, tl_error *error)
+{
+    prober self = {.request = request, .timings = timings};
+    for (size_t plan = 0; plan < TL_COUNT_OF(plans); plan++) {
+        const tl_workload *workload = NULL;
+        self.all[plan].steps = tl_workload_find(plans[plan].workload, &workload, error) &&
+                               tl_numerics_find(workload, &self.all[plan].numerics, error);
+    }
+    const bool ok = probe_in_rounds(&self, error);
+    for (size_t plan = 0; plan < TL_COUNT_OF(plans); plan++)
+        json_decref(self.all[plan].platform);
+    return ok;
+}
