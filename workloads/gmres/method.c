@@ -57,6 +57,7 @@ static tl_gmres_sweep step_sweep(bool cgs2, int32_t column, int32_t index)
     tl_gmres_sweep sweep = {
         .target = index == 0 ? column : column + 1, .probe = column + 1, .first_weight = 1};
     sweep.scales = cgs2 || index == 0 || index > column;
+    sweep.backwards = index % 2 == 0;
     if (cgs2) {
         sweep.terms = (tl_gmres_columns){0, column + index};
         sweep.dots = (tl_gmres_columns){0, column + index + 1};

@@ -60,7 +60,8 @@ typedef struct tl_gmres_sweep {
     int32_t target, probe; /* or TL_GMRES_NO_COLUMN */
     tl_gmres_columns terms, dots;
     int32_t first_weight;
-    bool scales; /* else w[0] is 1 */
+    bool scales;    /* else w[0] is 1 */
+    bool backwards; /* a core should start at the last rows, where the pass before it ended */
     int32_t panel_width, panel_count, panels[TL_GMRES_MAX_PANELS + 1];
 } tl_gmres_sweep;
 
