@@ -79,6 +79,15 @@ def test_a_damaged_tuning_spares_blas_and_tune_mends_it(tilelab: Tilelab) -> Non
     assert tilelab.json(f"{RUN} --gemm hpinner")["status"] == "ok"
 
 
+def test_a_tuning_damaged_on_one_rank_ends_them_all(tilelab: Tilelab) -> None:
+    Path(tilelab.json(TUNE)["file"]).write_text("{")
+    only_rank_1 = tilelab.folder / "only-rank-1"
+    only_rank_1.write_text('[ "$OMPI_COMM_WORLD_RANK" = 1 ] || XDG_CACHE_HOME=$PWD\nexec "$@"\n')
+    message = tilelab.refusal(f"{RUN} --gemm houter --nodes 2 --launcher",
+                              f"mpirun -n {{ranks}} sh {only_rank_1.name}", timeout=30)
+    assert message.count("not valid JSON") == 1
+
+
 def test_an_interrupted_tune_leaves_the_old_file(tilelab: Tilelab, cache: Path) -> None:
     file = Path(tilelab.json(TUNE)["file"])
     before = file.read_text()
