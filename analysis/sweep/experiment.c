@@ -16,7 +16,8 @@ typedef TL_ARRAY(tl_option) option_table;
 typedef TL_ARRAY(const char *) word_list;
 
 static const char *const experiment_keys[] = {
-    "format", "title", "notes", "workload", "options", "zip", "engine", "repeat", "figures",
+    "format", "title",  "notes",   "workload", "options",    "zip",
+    "engine", "repeat", "figures", "checks",   "on-request",
 };
 
 const tl_workload *tl_experiment_workload(const json_t *experiment)

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness import ROOT, Tilelab
+from harness import ROOT, SANITIZED, Tilelab
 
 
 def commands_in(page: str) -> list[list[str]]:
@@ -16,6 +16,7 @@ def commands_in(page: str) -> list[list[str]]:
     return [shlex.split(match[1], comments=True) for match in matches if match]
 
 
+@pytest.mark.skipif(SANITIZED, reason="these full-size runs take minutes under the sanitizers")
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_work(tilelab: Tilelab, page: str) -> None:
     commands = commands_in((ROOT / page).read_text())
