@@ -26,6 +26,8 @@ def test_a_format_1_trace_is_still_read(tilelab: Tilelab) -> None:
       for strategy in "sync fifo byij panel dmdas darts blocked".split()),
     "sim cholesky -n 12000 --nodes 4 --recv-mem 16MiB --device-mem 48MiB --strategy greedy",
     "sim cholesky -n 9000 --gpus 2 --cpus 3 --strategy dmdas --platform summit",
+    "sim hpl -n 12000 --nodes 4 --device-mem 200MiB --strategy fifo",
+    "sim gmres --matrix laplace2d:60 --nodes 3 --iterations 20",
     "sim cholesky -n 5 --tile 8 --nodes 4 --gpus 0",
     "run cholesky -n 700 --tile 64 --nodes 2 --gpus 2 --cpus 1 --device emulated "
     "--device-mem 256KiB --strategy dmdas",
