@@ -19,11 +19,12 @@ static resolved_run random_case(tl_random *random, const char *machine)
                                            "--matrix laplace2d:9"};
     static const char *const steps[] = {"--restart 1 --iterations 3", "--restart 8 --iterations 11",
                                         "--restart 3 --tol 1e-2 --max-iterations 7"};
-    static const char *const orthos[] = {"mgs", "cgs2"}, *const exchanges[] = {"full", "compressed"};
+    static const char *const orthos[] = {"mgs", "cgs2"}, *const exchanges[] = {"full",
+                                                                               "compressed"};
     static const char *const overlaps[] = {"on", "off"}, *const partitions[] = {"block", "metis"};
-    const char *const choices[] = {ONE_OF(random, matrices),  ONE_OF(random, steps),
-                                   ONE_OF(random, orthos),    ONE_OF(random, exchanges),
-                                   ONE_OF(random, overlaps),  ONE_OF(random, partitions)};
+    const char *const choices[] = {ONE_OF(random, matrices), ONE_OF(random, steps),
+                                   ONE_OF(random, orthos),   ONE_OF(random, exchanges),
+                                   ONE_OF(random, overlaps), ONE_OF(random, partitions)};
     return resolve_run("gmres %s %s --ortho %s --exchange %s --overlap %s --partition %s "
                        "--nodes %d %s",
                        choices[0], choices[1], choices[2], choices[3], choices[4], choices[5],
