@@ -159,7 +159,7 @@ typedef struct sweeping {
     cublasHandle_t blas;
     tl_gmres_sweep plan;
     void *const *operands;
-    int rows;
+    int rows, stride;
 } sweeping;
 
 static double *column_at(const sweeping *sweep, int32_t column)
@@ -190,7 +190,7 @@ static bool combine(const sweeping *sweep, const double *weights, tl_error *erro
              tl_cublas_ok(terms.count == 1
                               ? cublasDaxpy(sweep->blas, rows, weights, first, 1, target, 1)
                               : cublasDgemv(sweep->blas, CUBLAS_OP_N, rows, terms.count, &ONE,
-                                            first, rows, weights, 1, &ONE, target, 1),
+                                            first, sweep->stride, weights, 1, &ONE, target, 1),
                           "cuBLAS's axpy or gemv", error);
         weights += terms.count;
     }
@@ -205,12 +205,12 @@ static bool take_dots(const sweeping *sweep, double *sums, tl_error *error)
     for (tl_gmres_columns rest = sweep->plan.dots; ok && rest.count > 0;) {
         const tl_gmres_columns dots = tl_gmres_take_panel(&sweep->plan, &rest);
         const double *const first = column_at(sweep, dots.first);
-        ok =
-            take_scalars_from(sweep, dots.count == 1, error) &&
-            tl_cublas_ok(dots.count == 1 ? cublasDdot(sweep->blas, rows, first, 1, probe, 1, sums)
-                                         : cublasDgemv(sweep->blas, CUBLAS_OP_T, rows, dots.count,
-                                                       &ONE, first, rows, probe, 1, &ZERO, sums, 1),
-                         "cuBLAS's dot or gemv", error);
+        ok = take_scalars_from(sweep, dots.count == 1, error) &&
+             tl_cublas_ok(dots.count == 1
+                              ? cublasDdot(sweep->blas, rows, first, 1, probe, 1, sums)
+                              : cublasDgemv(sweep->blas, CUBLAS_OP_T, rows, dots.count, &ONE, first,
+                                            sweep->stride, probe, 1, &ZERO, sums, 1),
+                          "cuBLAS's dot or gemv", error);
         sums += dots.count;
     }
     return ok;
@@ -218,8 +218,9 @@ static bool take_dots(const sweeping *sweep, double *sums, tl_error *error)
 
 static bool run_sweep(const tl_gpu *gpu, const tl_call *call, tl_error *error)
 {
-    const sweeping sweep = {gpu->blas, tl_sweep_of(call), call->operands,
-                            (int)call->job.arguments[3]};
+    const int64_t rows = call->job.arguments[3];
+    const sweeping sweep = {gpu->blas, tl_sweep_of(call), call->operands, (int)rows,
+                            (int)tl_gmres_stride(rows)};
     return (sweep.plan.target == TL_GMRES_NO_COLUMN ||
             combine(&sweep, call->operands[sweep.plan.panel_count], error)) &&
            (sweep.plan.dots.count == 0 ||

@@ -26,9 +26,10 @@ static tl_sample product_sample(int64_t rows)
 static tl_sample sweep_sample(int64_t rows)
 {
     const int64_t scalars = tl_gmres_vector_bytes(COLUMNS);
-    tl_call call = {.job = {{.kernel = TL_GMRES_SWEEP, .operand_count = 3},
-                            .arguments = {TL_GMRES_STEP, COLUMNS - 2, 1, rows}},
-                    .operand_bytes = {rows * scalars, scalars, scalars}};
+    tl_call call = {
+        .job = {{.kernel = TL_GMRES_SWEEP, .operand_count = 3},
+                .arguments = {TL_GMRES_STEP, COLUMNS - 2, 1, rows}},
+        .operand_bytes = {tl_gmres_panel_bytes(&tl_sample_method, rows, 0), scalars, scalars}};
     const tl_gmres_sweep sweep = tl_sweep_of(&call);
     call.job.task.flops = tl_gmres_sweep_work(&sweep, rows, true).flops;
     return (tl_sample){"vector", call};

@@ -44,7 +44,8 @@ int32_t tl_gmres_panel_count(const tl_gmres_method *method)
 int64_t tl_gmres_panel_bytes(const tl_gmres_method *method, int64_t rows, int32_t panel)
 {
     const int64_t width = method->panel_width;
-    return tl_gmres_vector_bytes(rows * tl_min(width, method->restart + 1 - panel * width));
+    const int64_t columns = tl_min(width, method->restart + 1 - panel * width);
+    return tl_gmres_vector_bytes((columns - 1) * tl_gmres_stride(rows) + rows);
 }
 
 double tl_gmres_divisor(const tl_gmres *problem, int64_t row)

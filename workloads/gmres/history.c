@@ -13,6 +13,7 @@ struct tl_gmres_history {
 typedef struct solver {
     const tl_gmres_method *method;
     tl_gmres_csr matrix;
+    int64_t stride;
     double *b, *x, *basis;
     tl_hessenberg *hessenberg;
     double weights[TL_GMRES_MAX_RESTART + 1], sums[TL_GMRES_MAX_RESTART + 1];
@@ -39,15 +40,16 @@ static tl_gmres_part whole_of(const tl_gmres *problem)
     return whole;
 }
 
-static int64_t vector_count(const tl_gmres *problem)
+/* Of the basis, b and x. */
+static int64_t vector_elements(const tl_gmres *problem)
 {
-    return problem->method.restart + 3; /* the basis, b and x */
+    return (problem->method.restart + 3) * tl_gmres_stride(problem->n);
 }
 
 int64_t tl_gmres_history_bytes(const tl_gmres *problem)
 {
     const tl_gmres_part whole = whole_of(problem);
-    return tl_gmres_csr_bytes(&whole) + tl_gmres_vector_bytes(vector_count(problem) * problem->n);
+    return tl_gmres_csr_bytes(&whole) + tl_gmres_vector_bytes(vector_elements(problem));
 }
 
 static void run_sweep(solver *self, const tl_gmres_sweep *sweep)
@@ -58,7 +60,7 @@ static void run_sweep(solver *self, const tl_gmres_sweep *sweep)
     for (; count < sweep->panel_count; count++) {
         const int32_t panel = sweep->panels[count];
         operands[count] =
-            panel == TL_GMRES_X ? self->x : self->basis + rows * sweep->panel_width * panel;
+            panel == TL_GMRES_X ? self->x : self->basis + self->stride * sweep->panel_width * panel;
     }
     if (sweep->target != TL_GMRES_NO_COLUMN)
         operands[count++] = self->weights;
@@ -68,11 +70,11 @@ static void run_sweep(solver *self, const tl_gmres_sweep *sweep)
 
 static double run_stage(solver *self, tl_gmres_stage stage, int32_t column)
 {
-    double *const newest = self->basis + self->matrix.rows * column;
+    double *const newest = self->basis + self->stride * column;
     if (stage == TL_GMRES_RESIDUAL)
         tl_gmres_multiply(&self->matrix, self->x, self->b, newest);
     else if (stage == TL_GMRES_STEP)
-        tl_gmres_multiply(&self->matrix, newest, NULL, newest + self->matrix.rows);
+        tl_gmres_multiply(&self->matrix, newest, NULL, newest + self->stride);
     else
         tl_hessenberg_solve(self->hessenberg, self->method, column, self->weights);
     double norm = 0;
@@ -90,10 +92,10 @@ static void solve(const tl_gmres *problem)
 {
     const tl_gmres_part whole = whole_of(problem);
     void *const csr = tl_allocate((size_t)tl_gmres_csr_bytes(&whole), 1);
-    double *const vectors =
-        tl_allocate((size_t)(vector_count(problem) * problem->n), sizeof *vectors);
+    double *const vectors = tl_allocate((size_t)vector_elements(problem), sizeof *vectors);
     solver self = {&problem->method,
                    tl_gmres_csr_in(csr, whole.rows, whole.nonzeros),
+                   .stride = tl_gmres_stride(problem->n),
                    .b = vectors,
                    .x = vectors + problem->n,
                    .basis = vectors + 2 * problem->n,

@@ -171,7 +171,8 @@ static int64_t measure_part(const tl_gmres_method *method, const tl_gmres_part *
 {
     const int64_t column = tl_gmres_vector_bytes(part->rows);
     const int64_t lasting = tl_gmres_csr_bytes(part) + 2 * column;
-    const int64_t basis = (method->restart + 1) * column;
+    const int64_t basis =
+        (method->restart + 1) * tl_gmres_vector_bytes(tl_gmres_stride(part->rows));
     const int64_t panel = tl_gmres_panel_bytes(method, part->rows, 0);
     const int64_t scalars = 2 * tl_gmres_vector_bytes(method->restart + 1);
     footprint->lasting += lasting;

@@ -1,7 +1,5 @@
 #include "workloads/gmres/method.h"
 
-#include "base/numbers.h"
-
 #include <math.h>
 
 /* A sweep of mgs needs three columns at most, so each can move by itself. */
@@ -124,5 +122,6 @@ double *tl_gmres_column_of(const tl_gmres_sweep *sweep, void *const *operands, i
                            int32_t column)
 {
     double *const panel = operands[find_panel(sweep, panel_of(sweep, column))];
-    return column == TL_GMRES_X ? panel : panel + column % sweep->panel_width * rows;
+    return column == TL_GMRES_X ? panel
+                                : panel + column % sweep->panel_width * tl_gmres_stride(rows);
 }

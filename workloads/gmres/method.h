@@ -6,6 +6,7 @@
 #ifndef TL_WORKLOADS_GMRES_METHOD_H
 #define TL_WORKLOADS_GMRES_METHOD_H
 
+#include "base/numbers.h"
 #include "policies/tilelab_policy.h"
 
 enum {
@@ -23,6 +24,13 @@ typedef struct tl_gmres_method {
     bool fixed_iterations; /* take exactly that many, whatever the residual */
     double tolerance, relative_tolerance;
 } tl_gmres_method;
+
+/* From one column of a panel to the next: an odd number of cache lines, a little more than the rows
+ * need, so that with 2^k rows the columns do not compete for the same sets and banks. */
+static inline int64_t tl_gmres_stride(int64_t rows)
+{
+    return 8 * (tl_divide_up(rows + rows / 300, 8) | 1);
+}
 
 /* The narrowest panels with which every sweep is one task. */
 int32_t tl_gmres_least_panel_width(const tl_gmres_method *method);

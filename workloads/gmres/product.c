@@ -11,7 +11,7 @@ typedef struct product {
 static int64_t offset_of(const tl_gmres_graph *graph, const tl_gmres_own_part *part, int32_t column)
 {
     const int32_t width = graph->problem->method.panel_width;
-    return column == TL_GMRES_X ? 0 : column % width * part->part->rows;
+    return column == TL_GMRES_X ? 0 : column % width * tl_gmres_stride(part->part->rows);
 }
 
 static tl_job copy_job(tl_block copy, tl_block source, int64_t count, int64_t offset)
