@@ -12,7 +12,7 @@ enum {
 };
 
 /* What is cut narrow of the devices' share, as a part of the smaller of the two kinds' shares. */
-static const double spare_part = 0.25;
+static const double spare_part = 0.125;
 
 /* A worker's share of the columns, or the spare one. */
 typedef struct share {

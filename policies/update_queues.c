@@ -35,6 +35,10 @@ tl_pick tl_steal_from_devices(void *state, const tl_view *view, int32_t thief)
     return (tl_pick){.queue = TL_NONE};
 }
 
+/* A task cut for a device may keep a core busy for most of the run, so a small error in the rates
+ * would cost dearly. It counts as this many times its length. */
+static const double wide_task_margin = 2;
+
 /* All the devices, or all the CPU workers. */
 typedef struct kind {
     int32_t workers;
@@ -132,9 +136,14 @@ static bool would_be_late(const tl_pace *pace, const tl_view *view, int32_t work
 tl_pick tl_pick_unless_late(const tl_pace *pace, const tl_view *view, int32_t worker, int32_t queue)
 {
     const tl_task_id task = view->peek(view, queue, worker, false);
-    const bool takes =
-        task != TL_NONE && !would_be_late(pace, view, worker, view->task(view, task)->flops);
-    return (tl_pick){.queue = takes ? queue : TL_NONE};
+    if (task == TL_NONE)
+        return (tl_pick){.queue = TL_NONE};
+    const int32_t devices = view->run->devices;
+    if (queue < devices && view->missing_bytes(view, task, devices) > 0)
+        return (tl_pick){.queue = worker < devices ? queue : TL_NONE};
+    const bool wide = worker >= devices && queue < devices;
+    const double flops = view->task(view, task)->flops * (wide ? wide_task_margin : 1);
+    return (tl_pick){.queue = would_be_late(pace, view, worker, flops) ? TL_NONE : queue};
 }
 
 tl_pick tl_pick_from_devices(const tl_pace *pace, const tl_view *view, int32_t worker)

@@ -25,7 +25,8 @@ static int64_t cut(const tl_divisible *work, const double *parameters, tl_strip 
     return tl_cut_for_queues(work, parameters[CPU_ESTIMATE], strips);
 }
 
-/* AQ is the devices' own queues, and this one for the pieces of B1 that suit a CPU worker too. */
+/* AQ is the devices' own queues, and this one for the pieces of B1 that suit a CPU worker too,
+ * which the devices leave until last. */
 static int32_t spare_queue(const tl_view *view)
 {
     return view->run->devices;
@@ -78,9 +79,7 @@ static bool is_held_back(const tl_view *view, int32_t worker, int64_t lead)
 
 static tl_pick pick_for_device(const tl_pace *pace, const tl_view *view, int32_t device)
 {
-    const bool spare_first =
-        round_of(view, spare_queue(view), device) < round_of(view, device, device);
-    const int32_t own = spare_first ? spare_queue(view) : device;
+    const int32_t own = view->queue_length(view, device) > 0 ? device : spare_queue(view);
     const int64_t lead = round_of(view, own, device) - round_of(view, cpu_queue(view), device);
     if (view->queue_length(view, own) > 0 && !is_held_back(view, device, lead))
         return tl_pick_unless_late(pace, view, device, own);
@@ -90,8 +89,7 @@ static tl_pick pick_for_device(const tl_pace *pace, const tl_view *view, int32_t
 
 static tl_pick pick_for_cpu(const tl_pace *pace, const tl_view *view, int32_t worker)
 {
-    const int64_t spare_round = round_of(view, spare_queue(view), worker);
-    int64_t device_round = spare_round;
+    int64_t device_round = INT32_MAX;
     for (int32_t device = 0; device < view->run->devices; device++)
         if (round_of(view, device, worker) < device_round)
             device_round = round_of(view, device, worker);
