@@ -27,9 +27,25 @@ def random_case(rng: random.Random, platform: dict[str, Any], most_tiles: int) -
     share = side * (side + 1) / 2 / (nodes * gpus)
     slots = max(6, round(share * log_uniform(rng, 1 / 30, 3)))
     unequal = ["--set", "gpu.1.speed=0.5"] if gpus > 1 and rng.random() < 0.2 else []
-    return ["--platform", platform["name"], "-n", side * tile - rng.choice([0, rng.randrange(tile)]),
-            "--tile", tile, "--precision", precision, "--nodes", nodes, "--gpus", gpus,
-            "--cpus", cpus, "--device-mem", slots * tile * tile * element_bytes, *unequal]
+    return [
+        "--platform",
+        platform["name"],
+        "-n",
+        side * tile - rng.choice([0, rng.randrange(tile)]),
+        "--tile",
+        tile,
+        "--precision",
+        precision,
+        "--nodes",
+        nodes,
+        "--gpus",
+        gpus,
+        "--cpus",
+        cpus,
+        "--device-mem",
+        slots * tile * tile * element_bytes,
+        *unequal,
+    ]
 
 
 def random_cases(count: int, seed: int, most_tiles: int) -> Iterator[list[object]]:

@@ -26,7 +26,9 @@ def measure(*arguments: object) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{' '.join(words)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(output)["tasks"])
+    return Cost(
+        usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(output)["tasks"]
+    )
 
 
 def best_of(runs: int, *arguments: object) -> Cost:
@@ -36,8 +38,11 @@ def best_of(runs: int, *arguments: object) -> Cost:
 def sixteen_nodes(targets: Targets) -> None:
     for strategy in ("auto", "byij", "sync"):
         cost = measure("-n", 247131, "--nodes", 16, "--device-mem", "5GiB", "--strategy", strategy)
-        targets.at_least(f"n = 247,131 on 16 nodes, {strategy}: thousand tasks a second",
-                         cost.tasks / cost.cpu_seconds / 1e3, 200)
+        targets.at_least(
+            f"n = 247,131 on 16 nodes, {strategy}: thousand tasks a second",
+            cost.tasks / cost.cpu_seconds / 1e3,
+            200,
+        )
         targets.at_most(f"n = 247,131 on 16 nodes, {strategy}: MiB", cost.mebibytes, 200)
 
 
@@ -51,10 +56,15 @@ def growth(targets: Targets) -> None:
     """100 and 216 tiles a side, both far beyond the devices' memory."""
     limits = dict.fromkeys(("sync", "fifo", "lifo", "random", "byij", "panel", "blocked"), 1.5)
     for strategy, limit in {**limits, **dict.fromkeys(("greedy", "dmdas", "darts"), 2.5)}.items():
-        small, large = (best_of(runs, "-n", side * 1024, "--nodes", 4, "--strategy", strategy)
-                        for side, runs in ((100, 3), (216, 1)))
-        targets.at_most(f"ten times the tasks, {strategy}: cost per task",
-                        large.cpu_seconds / large.tasks / (small.cpu_seconds / small.tasks), limit)
+        small, large = (
+            best_of(runs, "-n", side * 1024, "--nodes", 4, "--strategy", strategy)
+            for side, runs in ((100, 3), (216, 1))
+        )
+        targets.at_most(
+            f"ten times the tasks, {strategy}: cost per task",
+            large.cpu_seconds / large.tasks / (small.cpu_seconds / small.tasks),
+            limit,
+        )
 
 
 def whole_machine(targets: Targets) -> None:

@@ -1,9 +1,9 @@
 #include "config/machine.h"
 
 #include "base/units.h"
+#include "config/masked.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool parse_grid(const char *text, tl_grid *grid, tl_error *error)
 {
@@ -66,13 +66,11 @@ static bool check_supply(const tl_setup *setup, const char *option, int32_t per_
     const int32_t needed = per_rank * setup->ranks_per_node;
     if (needed <= per_node)
         return true;
-    return TL_FAIL(
-        error, TL_EXIT_USAGE,
-        "--%s %d with %d rank%s a node needs %d %s, but a node of %s has %d; give --%s %d or "
-        "fewer, or --set %s=%d",
-        option, per_rank, setup->ranks_per_node, setup->ranks_per_node > 1 ? "s" : "", needed,
-        things, tl_platform_name(setup->platform), per_node, option,
-        per_node / setup->ranks_per_node, key, needed);
+    return TL_FAIL(error, TL_EXIT_USAGE,
+                   "--%s %d with --ranks-per-node %d needs %d %s, but a node of %s has %d; lower "
+                   "either, or --set %s=%d",
+                   option, per_rank, setup->ranks_per_node, needed, things,
+                   tl_platform_name(setup->platform), per_node, key, needed);
 }
 
 static bool resolve_workers(const tl_settings *settings, const tl_surroundings *surroundings,
@@ -95,24 +93,6 @@ static bool resolve_workers(const tl_settings *settings, const tl_surroundings *
                        "--gpus 0 and --cpus 0 leave no worker; give at least 1 of either");
     return check_supply(setup, "gpus", setup->devices, gpus, "accelerators", "gpu.count", error) &&
            check_supply(setup, "cpus", setup->cpus, cores, "cores", "cpu.cores", error);
-}
-
-static void warn_of_device_memory(const tl_settings *settings, const tl_setup *setup)
-{
-    const char *key;
-    const json_t *value;
-    json_object_foreach ((json_t *)tl_setting_json(settings, "set"), key, value) {
-        const char *const last = strrchr(key, '.');
-        if (strstr(key, "gpu.") && strcmp(last, ".memory") == 0) {
-            tl_warn("--set %s has no effect, since --device-mem sets the room on each device", key);
-            return;
-        }
-    }
-    const int64_t memory_bytes = tl_gpu_spec_of(setup, 0, 0)->memory_bytes;
-    if (setup->device_bytes > memory_bytes)
-        tl_warn("--device-mem %s is more than the %s of an accelerator of %s",
-                tl_format_size((double)setup->device_bytes).text,
-                tl_format_size((double)memory_bytes).text, tl_platform_name(setup->platform));
 }
 
 static bool are_devices_alike(const tl_setup *setup)
@@ -146,23 +126,21 @@ bool tl_resolve_machine(tl_settings *settings, const tl_surroundings *surroundin
     tl_setting_resolve(settings, "grid",
                        json_sprintf("%dx%d", setup->grid.rows, setup->grid.columns));
     tl_setting_resolve(settings, "cpus", json_integer(setup->cpus));
-    if (setup->devices > 0 && setup->device_bytes > 0)
-        warn_of_device_memory(settings, setup);
-    else if (setup->devices > 0 && are_devices_alike(setup))
+    tl_warn_of_masked_overrides(settings, setup);
+    if (setup->devices > 0 && are_devices_alike(setup))
         tl_setting_resolve(settings, "device-mem", json_integer(tl_device_bytes(setup, 0, 0)));
     return true;
 }
 
-static bool check_room(const char *option, int64_t available, int64_t needed, const char *user,
+static bool check_room(const char *source, int64_t available, int64_t needed, const char *user,
                        tl_error *error)
 {
     if (available >= needed)
         return true;
     return TL_FAIL(
         error, TL_EXIT_USAGE,
-        "--%s %s holds %lld bytes, but one %s needs %lld; give at least %s or a smaller --tile",
-        option, tl_format_size((double)available).text, (long long)available, user,
-        (long long)needed, tl_format_size((double)needed).text);
+        "%s holds %lld bytes, but one %s needs %lld; give at least %s or a smaller --tile", source,
+        (long long)available, user, (long long)needed, tl_format_size((double)needed).text);
 }
 
 static bool check_kernel_models(const tl_run *run, tl_processor processor, tl_error *error)
@@ -185,12 +163,14 @@ bool tl_check_machine_fits(const tl_run *run, tl_error *error)
 {
     const tl_setup *const setup = &run->setup;
     const tl_demand demand = run->workload->demand(run->problem);
-    if (setup->devices > 0 && !(check_room("device-mem", tl_smallest_device_bytes(setup),
-                                           demand.task_bytes, demand.largest_kernel, error) &&
-                                check_kernel_models(run, TL_GPU, error)))
+    if (setup->devices > 0 &&
+        !(check_room(setup->device_bytes ? "--device-mem" : "--device-mem, at 90% of gpu.memory,",
+                     tl_smallest_device_bytes(setup), demand.task_bytes, demand.largest_kernel,
+                     error) &&
+          check_kernel_models(run, TL_GPU, error)))
         return false;
     if (setup->grid.ranks > 1 && setup->receive_bytes > 0 &&
-        !check_room("recv-mem", setup->receive_bytes, run->program.min_receive_bytes, "task",
+        !check_room("--recv-mem", setup->receive_bytes, run->program.min_receive_bytes, "task",
                     error))
         return false;
     return check_kernel_models(run, TL_CPU, error);

@@ -4,11 +4,13 @@
 #include "base/suggest.h"
 #include "base/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const tl_strategy strategies[] = {
-    {"auto", "the best for the case, by rehearsal on the model", "dataflow", .window = 0},
+    {"auto", "blocked or, on a small problem with no choice overridden, what rehearses best",
+     "dataflow", .window = 0},
     {"sync", "barriers, with nothing kept on a device across them", "sync", "fifo", "lru", "gpu", 4,
      NULL},
     {"fifo", "data-driven, oldest task first", "dataflow", "fifo", "lru", "gpu", 4, NULL},
@@ -17,8 +19,8 @@ static const tl_strategy strategies[] = {
     {"greedy", "data-driven, fewest missing tiles first", "dataflow", "greedy", "lru", "gpu", 4,
      NULL},
     {"byij", "data-driven, along columns and rows", "dataflow", "byij", "lru", "gpu", 4, NULL},
-    {"panel", "out of core by column panels", "panel", "fifo", "furthest", "affinity", 4,
-     "cpu-role=0"},
+    {"panel", "out of core by column panels, on the devices alone", "panel", "fifo", "furthest",
+     "affinity", 4, "cpu-role=0"},
     {"dmdas", "after StarPU's dmdas", "dataflow", "critical", "lru", "dmda", 4, NULL},
     {"darts", "after StarPU's DARTS with LUF", "dataflow", "darts", "luf", "eager", 4, NULL},
     {"blocked", "a left-looking plan by blocks, with next-use eviction", "dataflow", "blocked",
@@ -69,6 +71,9 @@ static bool resolve_parameter(const tl_settings *settings, const tl_parameter *p
     if (text && (*value < parameter->min || *value > parameter->max))
         return TL_FAIL(error, TL_EXIT_USAGE, "--param %s=%s is out of range; give %g to %g",
                        parameter->name, text, parameter->min, parameter->max);
+    if (text && parameter->whole && *value != floor(*value))
+        return TL_FAIL(error, TL_EXIT_USAGE, "--param %s=%s must be a whole number",
+                       parameter->name, text);
     return true;
 }
 
@@ -135,26 +140,58 @@ bool tl_apply_strategy(tl_run *run, const tl_strategy *strategy, tl_error *error
     return check_workers(setup, error);
 }
 
-static bool check_given_parameters(const json_t *given, json_t *declared, tl_error *error)
+static bool refuse_parameter(const tl_registry *registry, const char *name, tl_error *error)
 {
-    const char *names[TL_AXIS_COUNT * TL_MAX_PARAMETERS], *name;
-    const json_t *value;
-    size_t count = 0;
-    json_object_foreach (declared, name, value)
-        names[count++] = name;
-    json_object_foreach ((json_t *)given, name, value) {
-        if (json_object_get(declared, name))
-            continue;
-        if (count == 0)
+    TL_ARRAY(const char *) names = {0};
+    const tl_policy_info *policy;
+    for (tl_axis axis = TL_SELECT; axis < TL_AXIS_COUNT; axis++) {
+        for (size_t index = 0; (policy = tl_registry_at(registry, axis, index)); index++) {
+            for (const tl_parameter *each = policy->parameters; each && each->name; each++) {
+                TL_APPEND(names, each->name);
+                if (strcmp(each->name, name) != 0)
+                    continue;
+                free(names.items);
+                return TL_FAIL(error, TL_EXIT_USAGE,
+                               "--param %s belongs to --%s %s; choose that policy, or leave it out",
+                               name, tl_axis_name(axis), policy->name);
+            }
+        }
+    }
+    const char *const nearest = tl_nearest_name(name, names.items, names.count);
+    free(names.items);
+    return TL_FAIL(error, TL_EXIT_USAGE,
+                   "unknown --param '%s'; did you mean '%s'? (tilelab list policies)", name,
+                   nearest);
+}
+
+static bool collect_parameters(const tl_policy_info *policy, const double *values, json_t *all,
+                               tl_error *error)
+{
+    for (const tl_parameter *each = policy->parameters; each && each->name; each++) {
+        if (json_object_get(all, each->name))
             return TL_FAIL(
                 error, TL_EXIT_USAGE,
-                "--param %s: the chosen policies take no parameters (tilelab list policies)", name);
-        return TL_FAIL(
-            error, TL_EXIT_USAGE,
-            "no chosen policy has a --param '%s'; did you mean '%s'? (tilelab list policies)", name,
-            tl_nearest_name(name, names, count));
+                "policy '%s' and another chosen policy both have a parameter '%s'; rename one",
+                policy->name, each->name);
+        json_object_set_new(all, each->name, json_sprintf("%.15g", *values++));
     }
     return true;
+}
+
+static void warn_of_idle_choices(const tl_run *run)
+{
+    const tl_settings *const settings = run->settings;
+    const tl_policies *const policies = &run->setup.policies;
+    const char *const schedule = tl_setting_text(settings, "schedule");
+    const bool rehearsed = strcmp(tl_setting_text(settings, "strategy"), "auto") == 0 &&
+                           !tl_setting_given(settings, "split");
+    if (run->setup.cpus > 0 && policies->split->devices_only && !rehearsed)
+        tl_warn("--split %s gives CPU workers none of the devices' tasks; --split affinity would",
+                policies->split->info.name);
+    if (policies->select->plan && strcmp(schedule, "dataflow") != 0 &&
+        tl_setting_given(settings, "select"))
+        tl_warn("--schedule %s imposes its own order, so the plan of --select %s has no effect",
+                schedule, policies->select->info.name);
 }
 
 bool tl_record_strategy(const tl_run *run, tl_settings *settings, tl_error *error)
@@ -164,19 +201,19 @@ bool tl_record_strategy(const tl_run *run, tl_settings *settings, tl_error *erro
         &policies->select->info, &policies->evict->info, &policies->split->info,
         &policies->distribute->info};
     json_t *const parameters = json_object();
-    for (tl_axis axis = TL_SELECT; axis < TL_AXIS_COUNT; axis++) {
-        const tl_parameter *const declared = chosen[axis]->parameters;
+    bool ok = true;
+    for (tl_axis axis = TL_SELECT; ok && axis < TL_AXIS_COUNT; axis++) {
         tl_setting_resolve(settings, tl_axis_name(axis), json_string(chosen[axis]->name));
-        for (size_t index = 0; declared && declared[index].name; index++)
-            json_object_set_new(parameters, declared[index].name,
-                                json_sprintf("%.15g", policies->parameters[axis][index]));
+        ok = collect_parameters(chosen[axis], policies->parameters[axis], parameters, error);
     }
-    const bool ok = check_given_parameters(tl_setting_json(settings, "param"), parameters, error);
+    const char *name;
+    const json_t *value;
+    json_object_foreach ((json_t *)tl_setting_json(settings, "param"), name, value)
+        if (ok && !json_object_get(parameters, name))
+            ok = refuse_parameter(run->registry, name, error);
     tl_setting_resolve(settings, "param", parameters);
     tl_setting_resolve(settings, "window", json_integer(run->setup.window));
-    if (ok && run->setup.cpus > 0 && policies->split->devices_only)
-        tl_warn("--split %s gives the %d CPU workers none of the devices' tasks; --split affinity "
-                "would",
-                policies->split->info.name, run->setup.cpus);
+    if (ok)
+        warn_of_idle_choices(run);
     return ok;
 }

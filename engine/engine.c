@@ -12,9 +12,10 @@ static void create_devices(tl_engine *engine)
         device->capacity_bytes = tl_device_bytes(engine->setup, engine->rank, index);
         tl_arena_init(&device->arena, device->capacity_bytes);
     }
-    for (int32_t index = 0; index < engine->device_count && evict->create; index++)
+    const double *const parameters = engine->policies->parameters[TL_EVICT];
+    for (int32_t index = 0; index < engine->device_count; index++)
         engine->devices[index].evict_state =
-            evict->create(&engine->view, index, engine->policies->parameters[TL_EVICT]);
+            evict->create ? evict->create(&engine->view, index, parameters) : (void *)parameters;
 }
 
 tl_engine *tl_engine_create(const tl_setup *setup, const tl_program *program, int32_t rank,
@@ -39,7 +40,7 @@ tl_engine *tl_engine_create(const tl_setup *setup, const tl_program *program, in
 
 static void destroy_device(const tl_engine *engine, tl_device *device)
 {
-    if (engine->policies->evict->destroy)
+    if (engine->policies->evict->create && engine->policies->evict->destroy)
         engine->policies->evict->destroy(device->evict_state);
     tl_arena_free(&device->arena);
     tl_heap_free(&device->ahead);

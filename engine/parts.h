@@ -26,7 +26,7 @@ typedef enum tl_placing {
     TL_NO_ROOM,    /* until something in flight ends */
     TL_WOULD_HARM, /* it would evict what an earlier task needs */
 } tl_placing;
-tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id task, bool spare_earlier);
+tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id id, bool spare_earlier);
 void tl_prefetch(tl_engine *engine, int32_t device);
 
 /* copies.c: bytes moving between a rank's memories. */
@@ -52,7 +52,7 @@ void tl_serve_requests(tl_engine *engine, tl_block block);
 /* admission.c: receive buffers, reserved in plan order. */
 void tl_admission_start(tl_engine *engine);
 void tl_admit(tl_engine *engine);
-void tl_await_remote_operands(tl_engine *engine, tl_task_id task); /* then it is queued */
+void tl_await_remote_operands(tl_engine *engine, tl_task_id id); /* then it is queued */
 void tl_block_arrived(tl_engine *engine, const tl_input *input);
 void tl_end_lease(tl_engine *engine, tl_block block);
 void tl_give_up_receive_buffer(tl_engine *engine, tl_block block);
@@ -65,25 +65,25 @@ void tl_reduction_done(tl_engine *engine, const tl_input *input);
 /* queues.c: ready tasks, under the split and select policies. */
 void tl_queues_create(tl_engine *engine);
 void tl_queues_destroy(tl_engine *engine);
-void tl_enqueue(tl_engine *engine, tl_task_id task);
-void tl_dequeue(tl_engine *engine, tl_task_id task);
-tl_task_id tl_peek(tl_engine *engine, int32_t queue, int32_t worker, bool least_urgent);
+void tl_enqueue(tl_engine *engine, tl_task_id id);
+void tl_dequeue(tl_engine *engine, tl_task_id id);
+tl_task_id tl_peek(tl_engine *engine, int32_t index, int32_t worker, bool least_urgent);
 
 /* dispatch.c: from the queues into the workers' windows. */
 void tl_dispatch(tl_engine *engine);
 
 /* tasks.c: from a window to the end. */
-void tl_task_enter_window(tl_engine *engine, tl_task_id task, int32_t worker);
+void tl_task_enter_window(tl_engine *engine, tl_task_id id, int32_t worker);
 void tl_launch_chosen(tl_engine *engine);
 void tl_task_done(tl_engine *engine, const tl_input *input);
-void tl_task_retire(tl_engine *engine, tl_task_id task, const tl_payload *payload);
+void tl_task_retire(tl_engine *engine, tl_task_id id, const tl_payload *payload);
 
 /* view.c: what policies see. */
 void tl_view_init(tl_engine *engine);
 
 /* events.c: the trace. */
 void tl_record(const tl_engine *engine, tl_event event);
-void tl_record_task(const tl_engine *engine, const tl_task_record *task, const tl_input *input);
+void tl_record_task(const tl_engine *engine, const tl_task_record *record, const tl_input *input);
 void tl_record_drop(tl_engine *engine, int32_t device, tl_block block, bool evicted);
 
 #endif

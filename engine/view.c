@@ -139,7 +139,8 @@ static tl_block block_in(const tl_view *view, int32_t device, tl_slot slot)
 
 static bool is_pinned(const tl_view *view, int32_t device, tl_slot slot)
 {
-    return tl_copy_at(engine_of(view), device, slot)->pins > 0;
+    const tl_copy *const copy = tl_copy_at(engine_of(view), device, slot);
+    return copy->pins > 0 || copy->block == TL_NONE;
 }
 
 static bool is_dirty(const tl_view *view, int32_t device, tl_slot slot)

@@ -89,6 +89,8 @@ static tl_totals combined_totals(const tl_machine *machine)
     tl_totals *const by_rank = tl_allocate((size_t)setup->grid.ranks, sizeof *by_rank);
     for (int32_t rank = 0; rank < setup->grid.ranks; rank++)
         by_rank[rank] = tl_engine_totals(machine->engines[rank]);
+    for (int32_t rank = 0; machine->run->node_peak_bytes && rank < setup->grid.ranks; rank++)
+        machine->run->node_peak_bytes[tl_node_of(setup, rank)] += by_rank[rank].peak_host_bytes;
     const tl_totals totals = tl_totals_combine(by_rank, setup->grid.ranks, setup->ranks_per_node);
     free(by_rank);
     return totals;

@@ -13,7 +13,8 @@ typedef struct tl_model_run {
     const tl_program *program;
     const tl_workload *workload;
     const tl_fabric_type *fabric;
-    bool noisy; /* kernel times vary by the platform's spread, if that is turned on */
+    bool noisy;               /* kernel times vary by the platform's spread, if that is turned on */
+    int64_t *node_peak_bytes; /* if set, the peak of each node's host memory is added to it */
     tl_event_sink sink;
     tl_observer observer;
 } tl_model_run;

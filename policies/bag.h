@@ -9,6 +9,7 @@ typedef struct tl_bag {
     TL_ARRAY(int32_t) members;
     TL_ARRAY(size_t) positions; /* by id */
     tl_random random;
+    int32_t drawn; /* the last draw, or -1 if the bag has changed since */
 } tl_bag;
 
 tl_bag *tl_bag_create(tl_random random);

@@ -28,8 +28,8 @@ struct tl_locality {
 void tl_locality_init(tl_locality *self, const tl_view *view);
 void tl_locality_free(tl_locality *self);
 
-void tl_locality_add(void *state, const tl_view *view, tl_task_id task);
-void tl_locality_remove(void *state, const tl_view *view, tl_task_id task);
+void tl_locality_add(void *state, const tl_view *view, tl_task_id id);
+void tl_locality_remove(void *state, const tl_view *view, tl_task_id id);
 void tl_locality_on_load(void *state, const tl_view *view, int32_t device, tl_block block);
 void tl_locality_on_drop(void *state, const tl_view *view, int32_t device, tl_block block);
 

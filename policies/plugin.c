@@ -21,9 +21,12 @@ static const char *defect_of(tl_axis axis, const tl_policy_info *policy)
 {
     if (!policy->summary)
         return "lacks a summary";
-    for (size_t count = 0; policy->parameters && policy->parameters[count].name; count++)
-        if (count == TL_MAX_PARAMETERS || !policy->parameters[count].summary)
+    for (const tl_parameter *each = policy->parameters; each && each->name; each++) {
+        if (each - policy->parameters == TL_MAX_PARAMETERS || !each->summary)
             return "must have at most 8 parameters, each with a summary, then a zeroed row";
+        if (!(each->min <= each->fallback && each->fallback <= each->max))
+            return "has a parameter whose fallback lies outside its min and max";
+    }
     switch (axis) {
     case TL_SELECT:
         return select_defect((const tl_select_policy *)policy);

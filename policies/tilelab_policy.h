@@ -4,8 +4,12 @@
  * choice, so a policy can make a run slow but neither wrong nor endless. A policy must be a
  * function of what it is shown: no clock, and no randomness but from the view's seed.
  *
- * A hook may be NULL unless it is marked as required. Later versions add only to the end of these
- * structs, and keep loading plug-ins built against earlier ones. */
+ * A hook may be NULL unless it is marked as required. Its `state` is what `create` returned or,
+ * without `create`, the array of the policy's parameters.
+ *
+ * Plug-ins keep working with later versions. Those may append to tl_task, tl_overview, tl_view and
+ * tl_divisible, which tilelab allocates; and to tl_plugin, tl_plan and the four policy types, with
+ * a new TL_POLICY_VERSION that tells which layout a plug-in has. The other structs never change. */
 #ifndef TILELAB_POLICY_H
 #define TILELAB_POLICY_H
 
@@ -99,7 +103,7 @@ struct tl_view {
     int64_t (*device_bytes)(const tl_view *view, int32_t device);
     int32_t (*slot_count)(const tl_view *view, int32_t device); /* every slot lies below it */
     tl_block (*block_in)(const tl_view *view, int32_t device, tl_slot slot); /* or TL_NONE */
-    bool (*is_pinned)(const tl_view *view, int32_t device, tl_slot slot);
+    bool (*is_pinned)(const tl_view *view, int32_t device, tl_slot slot);    /* or is empty */
     bool (*is_dirty)(const tl_view *view, int32_t device, tl_slot slot);
     /* The key of the next task expected to use the slot, or UINT64_MAX. Exact under a plan; else
      * an estimate that takes tasks to run in the algorithm's textbook order. */
@@ -110,6 +114,7 @@ struct tl_view {
 typedef struct tl_parameter {
     const char *name, *summary;
     double fallback, min, max;
+    bool whole; /* fractions are refused */
 } tl_parameter;
 
 /* Hooks that take `parameters` get the values in the order in which they are declared here. */
@@ -120,7 +125,8 @@ typedef struct tl_policy_info {
 } tl_policy_info;
 
 /* An order for all the tasks of a tiled factorisation; other workloads bring their own. Following
- * a plan, a device waits rather than evict what an earlier task needs. */
+ * a plan, a device waits rather than evict what an earlier task needs. The barriers of --schedule
+ * sync and panel impose their own order instead. */
 typedef struct tl_plan {
     void *(*create)(const tl_overview *run, const double *parameters);
     void (*destroy)(void *plan);
@@ -132,7 +138,7 @@ typedef struct tl_plan {
 } tl_plan;
 
 /* Which ready task next? There is one state for each queue. Give either `order`, or `add`, `remove`
- * and `choose`. Without `create`, the state is the array of parameters. */
+ * and `choose`. */
 typedef struct tl_select_policy {
     tl_policy_info info;
     void *(*create)(const tl_view *view, const double *parameters);
@@ -142,7 +148,8 @@ typedef struct tl_select_policy {
     double (*order)(void *state, const tl_view *view, tl_task_id task);
     void (*add)(void *state, const tl_view *view, tl_task_id task);
     void (*remove)(void *state, const tl_view *view, tl_task_id task);
-    /* One of the queue's tasks, which stays in it until `remove`. The queue is never empty. */
+    /* One of the queue's tasks, which stays in it until `remove`. The queue is never empty. It may
+     * be asked several times before a task is taken, and should then give the same answer. */
     tl_task_id (*choose)(void *state, const tl_view *view, int32_t worker);
     void (*on_done)(void *state, const tl_view *view, tl_task_id task, int32_t worker);
     void (*on_load)(void *state, const tl_view *view, int32_t device, tl_block block);
@@ -202,7 +209,7 @@ typedef struct tl_split_policy {
     void (*on_done)(void *state, const tl_view *view, tl_task_id task, int32_t worker);
     /* The device that a queue is bound to, which may load its tasks' data ahead; or TL_NONE. */
     int32_t (*device_of_queue)(const void *state, const tl_view *view, int32_t queue);
-    /* The device expected to update that tile, or TL_NONE; it sharpens next_use. */
+    /* The device expected to update that tile, or TL_NONE; only a hint, for next_use. */
     int32_t (*device_of_tile)(const void *state, int32_t row, int32_t column);
     /* Fills in strips from left to right, with room for `width` of them, and returns how many.
      * Without it, strips are wide for devices and narrow for CPU workers. */

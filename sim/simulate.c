@@ -6,6 +6,8 @@
 #include "sim/simgrid_fabric.h"
 #include "traces/writer.h"
 
+#include <stdlib.h>
+
 static bool begin_trace(const tl_run *run, tl_trace_writer **trace, tl_error *error)
 {
     const char *const path = tl_setting_text(run->settings, "trace");
@@ -18,21 +20,27 @@ static bool begin_trace(const tl_run *run, tl_trace_writer **trace, tl_error *er
     return ok;
 }
 
-static void warn_of_host_memory(const tl_run *run, const tl_totals *totals)
+static void warn_of_host_memory(const tl_run *run, const int64_t *node_peak_bytes)
 {
-    int64_t memory_bytes = 0;
-    for (int32_t node = 0; node < run->setup.nodes; node++)
-        memory_bytes = tl_max(memory_bytes, tl_platform_node(run->platform, node)->memory_bytes);
-    if (totals->peak_host_bytes > memory_bytes)
-        tl_warn("a node held %s, more than its cpu.memory of %s; the real machine would need more "
-                "--nodes or a smaller problem",
-                tl_format_size((double)totals->peak_host_bytes).text,
-                tl_format_size((double)memory_bytes).text);
+    for (int32_t node = 0; node < run->setup.nodes; node++) {
+        const int64_t memory_bytes = tl_platform_node(run->platform, node)->memory_bytes;
+        if (node_peak_bytes[node] <= memory_bytes)
+            continue;
+        tl_warn(
+            "node %d held %s, more than its cpu.memory of %s, and was simulated as if it could; "
+            "the real machine would need more --nodes or a smaller problem",
+            node, tl_format_size((double)node_peak_bytes[node]).text,
+            tl_format_size((double)memory_bytes).text);
+        return;
+    }
 }
 
 bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
 {
     tl_trace_writer *trace = NULL;
+    if (run->workload->check_matrix && tl_setting_has(run->settings, "matrix") &&
+        !run->workload->check_matrix(tl_setting_text(run->settings, "matrix"), error))
+        return false;
     if (!begin_trace(run, &trace, error))
         return false;
     tl_journal journal = {0};
@@ -42,7 +50,10 @@ bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
     if (tl_setting_switch(run->settings, "trace-inputs"))
         model.observer = tl_journal_observer(&journal);
     tl_totals totals;
+    model.node_peak_bytes = tl_allocate((size_t)run->setup.nodes, sizeof(int64_t));
     const bool played = tl_model_play(&model, &totals, error);
+    warn_of_host_memory(run, model.node_peak_bytes);
+    free(model.node_peak_bytes);
     if (played && trace)
         tl_journal_print(&journal, &run->program.overview, tl_trace_stream(trace));
     tl_journal_free(&journal);
@@ -51,7 +62,7 @@ bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
             tl_trace_discard(trace);
         return false;
     }
-    warn_of_host_memory(run, &totals);
+
     *summary =
         tl_run_summary(run, TL_DRIVER_SIM, run->setup.devices > 0 ? "simulated" : "none", &totals);
     return !trace || tl_trace_end(trace, *summary, error);

@@ -7,7 +7,7 @@
 
 bool tl_cpus_share_work(const tl_setup *setup)
 {
-    return setup->cpus > 0 && !setup->policies.split->devices_only;
+    return setup->cpus > 0;
 }
 
 /* INFINITY if that worker may not run the task. */

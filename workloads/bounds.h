@@ -17,7 +17,7 @@ typedef struct tl_traffic {
     int64_t h2d_bytes, d2h_bytes, received_bytes;
 } tl_traffic;
 
-/* Whether there are CPU workers and the split may give them tasks. */
+/* Whether some split could give tasks to CPU workers; a bound holds for every policy. */
 bool tl_cpus_share_work(const tl_setup *setup);
 
 /* One such task on the rank's best worker for it. */

@@ -15,10 +15,10 @@ enum {
 
 static const tl_parameter declared[] = {
     {"ahead", "columns finished before the bulk of a block's update; -1 to let the model say", -1,
-     -1, 1e6},
+     -1, 1e6, true},
     {"reach", "steps of the plan for which data is loaded ahead", 1, 0, 1e4},
     {"spare", "columns of a block kept free for tiles passing through; -1 to let the model say", -1,
-     -1, 1e6},
+     -1, 1e6, true},
     {0},
 };
 

@@ -18,7 +18,8 @@ static void remove_task(void *state, const tl_view *view, tl_task_id task)
 
 static tl_task_id choose(void *state, const tl_view *view, int32_t worker)
 {
-    return tl_bag_draw(state);
+    tl_bag *const bag = state;
+    return bag->drawn != TL_NONE ? bag->drawn : tl_bag_draw(bag);
 }
 
 const tl_select_policy tl_select_random = {

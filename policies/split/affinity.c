@@ -20,7 +20,7 @@ enum {
 
 static const tl_parameter declared[] = {
     {"cpu-role", "CPU workers: 0 idle, 1 leave the devices' tiles to them, 2 update any tile",
-     ANY_UPDATE, IDLE, ANY_UPDATE},
+     ANY_UPDATE, IDLE, ANY_UPDATE, true},
     {"offload", "CPU workers get kernels sped up less than this share of the update's speed-up",
      0.5, 0, 1},
     {"margin",

@@ -16,7 +16,8 @@ enum {
 
 static const tl_parameter declared[] = {
     TL_CPU_ESTIMATE_PARAMETER,
-    {"reclaim", "1: devices take from the CPUs' queue rather than wait; 0: as published", 1, 0, 1},
+    {"reclaim", "1: devices take from the CPUs' queue rather than wait; 0: as published", 1, 0, 1,
+     true},
     {0},
 };
 

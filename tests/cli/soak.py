@@ -13,25 +13,34 @@ def draw_problem(rng):
     tile = rng.choice([8, 13, 32, 50])
     n = rng.randint(1, 12 * tile)
     precision = rng.choice(["single", "double"])
-    return rng.choice([
-        f"cholesky -n {n} --tile {tile} --precision {precision} "
-        f"--schedule {rng.choice(['dataflow', 'dataflow', 'sync', 'panel'])}",
-        f"hpl -n {n} --tile {tile} --lookahead {rng.randint(0, 2)}",
-        f"hpl-update -m {rng.randint(1, 600)} -n {n} -k {rng.randint(1, 100)} --tile {tile}",
-        f"gmres --matrix laplace2d:{rng.randint(2, 14)} --ortho {rng.choice(['mgs', 'cgs2'])} "
-        f"--exchange {rng.choice(['full', 'compressed'])} --overlap {rng.choice(['on', 'off'])} "
-        f"--partition {rng.choice(['block', 'metis'])}",
-    ])
+    return rng.choice(
+        [
+            f"cholesky -n {n} --tile {tile} --precision {precision} "
+            f"--schedule {rng.choice(['dataflow', 'dataflow', 'sync', 'panel'])}",
+            f"hpl -n {n} --tile {tile} --lookahead {rng.randint(0, 2)}",
+            f"hpl-update -m {rng.randint(1, 600)} -n {n} -k {rng.randint(1, 99)} --tile {tile}",
+            f"gmres --matrix laplace2d:{rng.randint(2, 14)} "
+            f"--ortho {rng.choice(['mgs', 'cgs2'])} "
+            f"--exchange {rng.choice(['full', 'compressed'])} "
+            f"--overlap {rng.choice(['on', 'off'])} "
+            f"--partition {rng.choice(['block', 'metis'])}",
+        ]
+    )
 
 
 def draw_policies(rng, listing, workload):
     def suited(axis):
         lines = [line for line in listing if line.startswith(axis)]
         limits = [re.search(r"\[only ([^]]*)]", line) for line in lines]
-        return [line.split()[1] for line, only in zip(lines, limits)
-                if not only or workload in only[1].split()]
+        return [
+            line.split()[1]
+            for line, only in zip(lines, limits)
+            if not only or workload in only[1].split()
+        ]
 
-    choices = " ".join(f"--{axis} {rng.choice(suited(axis))}" for axis in ("select", "evict", "split"))
+    choices = " ".join(
+        f"--{axis} {rng.choice(suited(axis))}" for axis in ("select", "evict", "split")
+    )
     return f"{choices} --window {rng.randint(1, 6)}"
 
 
@@ -50,7 +59,9 @@ def test_a_random_run_ends_with_the_right_result(tilelab, seed):
     problem = draw_problem(rng)
     policies = draw_policies(rng, tilelab("list policies").stdout.splitlines(), problem.split()[0])
     cpus = rng.randint("--split cpu" in policies, 2)
-    case = f"{problem} {policies} --nodes {rng.randint(1, 6)} --gpus {rng.randint(1, 2)} --cpus {cpus}"
+    case = (
+        f"{problem} {policies} --nodes {rng.randint(1, 6)} --gpus {rng.randint(1, 2)} --cpus {cpus}"
+    )
     case += " " + scarce(tilelab, rng, case, "device-mem", 1024)
     case += " " + scarce(tilelab, rng, case, "recv-mem", 64)
     run = tilelab.json(f"run {case} --device emulated --seed {seed} --trace t.jsonl")

@@ -10,15 +10,19 @@ MIB = 2**20
 
 def triangle_bytes(n, tile, element=8):
     orders = [min(tile, n - start) for start in range(0, n, tile)]
-    return element * sum(a * b for row, a in enumerate(orders) for b in orders[:row + 1])
+    return element * sum(a * b for row, a in enumerate(orders) for b in orders[: row + 1])
 
 
 def events(path, kind):
-    return [event for event in map(json.loads, path.read_text().splitlines()) if event["type"] == kind]
+    return [
+        event for event in map(json.loads, path.read_text().splitlines()) if event["type"] == kind
+    ]
 
 
 def test_the_strategies_listed_are_those_tested(tilelab):
-    assert [line.split()[0] for line in tilelab("list strategies").stdout.splitlines()] == STRATEGIES
+    assert [
+        line.split()[0] for line in tilelab("list strategies").stdout.splitlines()
+    ] == STRATEGIES
 
 
 @pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "sync"])
@@ -31,7 +35,7 @@ def test_a_matrix_that_just_fits_crosses_once_each_way(tilelab, strategy):
 
 def test_sync_moves_the_trailing_matrix_at_every_step(tilelab):
     run = tilelab.json("sim cholesky -n 6144 --strategy sync")
-    tasks, reloads = 6 * 7 * 8 // 6, 5 + 15  # a diagonal tile for its column; a column for its update
+    tasks, reloads = 6 * 7 * 8 // 6, 5 + 15  # each diagonal tile, then each column, loads again
     assert (run["d2h_bytes"], run["h2d_bytes"]) == (tasks * 8 * MIB, (tasks + reloads) * 8 * MIB)
 
 
@@ -43,17 +47,20 @@ def test_byij_saves_what_the_paper_found(tilelab):
 
 
 def test_auto_is_fast_and_frugal_with_cpus_and_three_gpus(tilelab):
-    run = tilelab.json("sim cholesky -n 38400 --tile 960 --precision single --platform mirage "
-                       "--gpus 3 --cpus 9")
+    run = tilelab.json(
+        "sim cholesky -n 38400 --tile 960 --precision single --platform mirage " "--gpus 3 --cpus 9"
+    )
     assert run["gflops"] >= 2000 and run["pcie_bytes"] <= 9e9
     assert run["p2p_bytes"] > 0 and run["cpu_tasks"] > 0
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_traces_hold_and_runs_stay_above_their_bounds(tilelab, strategy):
-    run = tilelab.json("sim cholesky -n 11000 --tile 960 --platform mirage --set nodes=3 --nodes 3 "
-                       "--gpus 2 --cpus 2 --set gpu.1.speed=0.5 --device-mem 40MiB --recv-mem 30MiB "
-                       f"--strategy {strategy} --trace t.jsonl")
+    run = tilelab.json(
+        "sim cholesky -n 11000 --tile 960 --platform mirage --set nodes=3 --nodes 3 "
+        "--gpus 2 --cpus 2 --set gpu.1.speed=0.5 --device-mem 40MiB --recv-mem 30MiB "
+        f"--strategy {strategy} --trace t.jsonl"
+    )
     assert run["seconds"] >= run["bound_seconds"] > 0 and run["evictions"] > 0
     tilelab("analyze t.jsonl")
 
@@ -64,7 +71,9 @@ def test_one_tile_takes_a_load_a_kernel_and_a_store(tilelab):
 
 
 def test_devices_behind_one_bus_share_it(tilelab, tmp_path):
-    case = "sim cholesky -n 8192 --gpus 3 --strategy sync --set pcie.bandwidth=1GB/s --trace t.jsonl"
+    case = (
+        "sim cholesky -n 8192 --gpus 3 --strategy sync --set pcie.bandwidth=1GB/s --trace t.jsonl"
+    )
     apart = tilelab.json(case)
     shared = tilelab.json(case, "--set", "pcie.shared_bandwidth=1GB/s")
     assert apart["seconds"] < shared["pcie_bytes"] / 1e9 <= shared["seconds"]
@@ -91,8 +100,10 @@ def test_sbc_sends_less_than_cyclic(tilelab):
 @pytest.mark.parametrize("grid, published", [("1x1", 22), ("4x1", 7), ("8x2", 2)])
 def test_panel_reports_its_panels_and_phases(tilelab, grid, published):
     # Su et al.'s strong scaling with tiles four times as wide, which keeps the proportions.
-    run = tilelab.json(f"sim cholesky -n 178176 --tile 2048 --grid {grid} --platform beacon "
-                       "--device-mem 6.25GiB --strategy panel")
+    run = tilelab.json(
+        f"sim cholesky -n 178176 --tile 2048 --grid {grid} --platform beacon "
+        "--device-mem 6.25GiB --strategy panel"
+    )
     assert published - 1 <= run["panels"] <= 1.2 * published + 1
     assert run["left_looking_pcie_bytes"] + run["right_looking_pcie_bytes"] == run["pcie_bytes"]
     assert min(run["left_looking_pcie_bytes"], run["right_looking_pcie_bytes"]) > 0
@@ -100,8 +111,10 @@ def test_panel_reports_its_panels_and_phases(tilelab, grid, published):
 
 def test_a_seed_fixes_every_byte_of_output(tilelab, tmp_path):
     def outputs(seed):
-        out = tilelab("sim cholesky -n 9000 --nodes 4 --device-mem 64MiB --strategy random --set "
-                      f"noise=true --seed {seed} --json --trace t.jsonl").stdout
+        out = tilelab(
+            "sim cholesky -n 9000 --nodes 4 --device-mem 64MiB --strategy random --set "
+            f"noise=true --seed {seed} --json --trace t.jsonl"
+        ).stdout
         return out, events(tmp_path / "t.jsonl", "task")
 
     first = outputs(1)
@@ -115,7 +128,11 @@ def test_the_config_repeats_the_run(tilelab):
     for key, value in first["config"].items():
         values = [f"{a}={b}" for a, b in value.items()] if isinstance(value, dict) else [value]
         for each in values:
-            words += [f"--{key.replace('_', '-')}", each] if each is not None and each is not False else []
+            words += (
+                [f"--{key.replace('_', '-')}", each]
+                if each is not None and each is not False
+                else []
+            )
     assert tilelab.json("sim cholesky", *words) == first
 
 
@@ -125,10 +142,15 @@ def test_without_gpus_all_cores_work(tilelab):
     assert run["cpu_tasks"] == run["tasks"] and run["pcie_bytes"] == 0
 
 
-@pytest.mark.parametrize("case, n", [
-    ("-n 47000", 47000), ("-n 3452544 --tile 65536 --gpus 0", 3452544), ("-n 1", 1),
-    ("-n 5 --tile 8 --nodes 4", 5),
-])
+@pytest.mark.parametrize(
+    "case, n",
+    [
+        ("-n 47000", 47000),
+        ("-n 3452544 --tile 65536 --gpus 0", 3452544),
+        ("-n 1", 1),
+        ("-n 5 --tile 8 --nodes 4", 5),
+    ],
+)
 def test_sizes_from_one_to_millions(tilelab, case, n):
     run = tilelab.json(f"sim cholesky {case}")
     assert run["flops"] == pytest.approx(n**3 / 3 + n**2 / 2 + n / 6, rel=1e-12)
@@ -136,53 +158,81 @@ def test_sizes_from_one_to_millions(tilelab, case, n):
     assert run["seconds"] >= run["bound_seconds"] > 0
 
 
-@pytest.mark.parametrize("case, parts", [
-    ("-n 9000 --device-mem 16MiB", ["16777216", "25165824", "gemm", "24MiB"]),
-    ("-n 9000 --nodes 2 --recv-mem 8MiB", ["--recv-mem", "16MiB"]),
-    ("-n 64 --gpus 4", ["has 3", "--gpus 3"]),
-    ("-n 64 --gpus 2 --ranks-per-node 2", ["needs 4", "--gpus 1"]),
-    ("-n 64 --cpus 13", ["has 12"]),
-    ("-n 64 --grid 2x3 --nodes 4", ["needs 6", "2x2"]),
-    ("-n 64 --grid 2by2", ["2x3"]),
-    ("-n 64 --gpus 0 --cpus 0", ["at least 1"]),
-    ("-n 64 --gpus 0 --split gpu", ["needs an accelerator"]),
-    ("-n 64 --split cpu", ["needs a CPU worker"]),
-    ("-n 64 --nodes 2 --platform mirage", ["--set nodes=2"]),
-    ("-n 64 --nodes 7 --distribute sbc", ["6 and 8"]),
-    ("-n 64 --select byji", ["did you mean 'byij'"]),
-    ("-n 64 --strategy dmads", ["did you mean 'dmdas'"]),
-    ("-n 64 --devcie-mem 1GiB", ["--device-mem"]),
-    ("-n 64 --param ahaed=1", ["did you mean 'ahead'"]),
-    ("-n 64 --param offload=2", ["0 to 1"]),
-    ("-n 64 --param reach=far", ["--param reach"]),
-    ("-n 64 --strategy fifo --param reach=1", ["no parameters"]),
-    ("-n 64 --device cuda", ["tilelab run"]),
-    ("-n 64 4096", ["'4096'"]),
-    ("-n 1000000 --tile 8", ["limit", "--tile 245"]),
-    ("", ["-n N"]),
-])
+@pytest.mark.parametrize(
+    "case, parts",
+    [
+        ("-n 9000 --device-mem 16MiB", ["16777216", "25165824", "gemm", "24MiB"]),
+        ("-n 9000 --nodes 2 --recv-mem 8MiB", ["--recv-mem", "16MiB"]),
+        ("-n 64 --gpus 4", ["has 3", "gpu.count=4"]),
+        ("-n 64 --gpus 2 --ranks-per-node 2", ["needs 4", "lower either"]),
+        ("-n 64 --cpus 13", ["has 12"]),
+        ("-n 64 --grid 2x3 --nodes 4", ["needs 6", "2x2"]),
+        ("-n 64 --grid 2by2", ["2x3"]),
+        ("-n 64 --gpus 0 --cpus 0", ["at least 1"]),
+        ("-n 64 --gpus 0 --split gpu", ["needs an accelerator"]),
+        ("-n 64 --split cpu", ["needs a CPU worker"]),
+        ("-n 64 --nodes 2 --platform mirage", ["--set nodes=2"]),
+        ("-n 64 --nodes 7 --distribute sbc", ["6 and 8"]),
+        ("-n 64 --select byji", ["did you mean 'byij'"]),
+        ("-n 64 --strategy dmads", ["did you mean 'dmdas'"]),
+        ("-n 64 --devcie-mem 1GiB", ["--device-mem"]),
+        ("-n 64 --param ahaed=1", ["did you mean 'ahead'"]),
+        ("-n 64 --param offload=2", ["0 to 1"]),
+        ("-n 64 --param reach=far", ["--param reach"]),
+        ("-n 64 --strategy fifo --param reach=1", ["belongs to --select blocked"]),
+        ("-n 64 --param ahead=0.5", ["whole"]),
+        ("-n 64 --ranks-per-node 4", ["--ranks-per-node"]),
+        ("-n 4096 --set gpu.memory=1MiB", ["gpu.memory", "25165824"]),
+        ("-n 64 --device cuda", ["tilelab run"]),
+        ("-n 64 4096", ["'4096'"]),
+        ("-n 1000000 --tile 8", ["limit", "--tile 245"]),
+        ("", ["-n N"]),
+    ],
+)
 def test_refusals_give_the_cause_and_the_remedy(tilelab, case, parts):
     message = tilelab.refusal(f"sim cholesky {case}")
     assert all(part in message for part in parts), message
 
 
-@pytest.mark.parametrize("case, warning", [
-    ("--device-mem 1GiB --set gpu.memory=2GiB", "gpu.memory has no effect"),
-    ("--device-mem 7GiB", "more than the 6GiB"),
-    ("--set cpu.memory=1MiB", "cpu.memory"),
-    ("--cpus 2 --strategy byij", "CPU workers"),
-])
+@pytest.mark.parametrize(
+    "case, warning",
+    [
+        ("--device-mem 1GiB --set gpu.memory=2GiB", "gpu.memory has no effect"),
+        ("--device-mem 7GiB", "more than the 6GiB"),
+        ("--set cpu.memory=1MiB", "cpu.memory"),
+        ("--cpus 2 --strategy byij", "CPU workers"),
+        ("--nodes 2 --set node.1.cpu.memory=10MiB", "node 1 held"),
+        ("--nodes 4 --set node.7.gpu.speed=0.5", "node.7.gpu.speed has no effect"),
+        ("--set gpu.2.speed=0.5", "gpu.2.speed has no effect"),
+        ("--gpus 0 --set pcie.bandwidth=32GB/s", "pcie.bandwidth has no effect"),
+        ("--schedule sync --select blocked", "plan of --select blocked has no effect"),
+    ],
+)
 def test_warnings(tilelab, case, warning):
     assert warning in tilelab(f"sim cholesky -n 2048 {case}").stderr
 
 
 def test_a_one_port_node_sends_and_receives_one_message_at_a_time(tilelab, tmp_path):
     def overlaps(limit):
-        tilelab("sim cholesky -n 12288 --nodes 6 --strategy fifo --trace t.jsonl --set "
-                f"network.latency=0us --set network.one_port_above={limit}")
+        tilelab(
+            "sim cholesky -n 12288 --nodes 6 --strategy fifo --trace t.jsonl --set "
+            f"network.latency=0us --set network.one_port_above={limit}"
+        )
         messages = sorted(events(tmp_path / "t.jsonl", "message"), key=lambda each: each["start"])
-        return sum(later["start"] < first["end"] - 1e-9 and
-                   (first["rank"] == later["rank"] or first["to_rank"] == later["to_rank"])
-                   for index, first in enumerate(messages) for later in messages[index + 1:])
+        return sum(
+            later["start"] < first["end"] - 1e-9
+            and (first["rank"] == later["rank"] or first["to_rank"] == later["to_rank"])
+            for index, first in enumerate(messages)
+            for later in messages[index:][1:]
+        )
 
     assert overlaps(5) == 0 < overlaps(6)
+
+
+def test_a_matrix_is_checked_though_only_its_order_is_used(tilelab, tmp_path):
+    banner = "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 1 4\n"
+    for name, last_entry in (("good", "2 2 4"), ("nan", "2 2 nan"), ("lopsided", "2 1 4")):
+        (tmp_path / f"{name}.mtx").write_text(f"{banner}{last_entry}\n")
+    assert tilelab.json("sim cholesky --matrix good.mtx")["config"]["n"] == 3
+    assert "nan.mtx:4" in tilelab.refusal("sim cholesky --matrix nan.mtx")
+    assert "symmetric" in tilelab.refusal("sim cholesky --matrix lopsided.mtx")

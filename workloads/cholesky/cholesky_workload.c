@@ -132,5 +132,6 @@ const tl_workload tl_workload_cholesky = {
     .demand = demand,
     .describe = describe,
     .candidates = tl_cholesky_candidates,
+    .check_matrix = tl_check_symmetric_matrix,
     .summarise = summarise,
 };

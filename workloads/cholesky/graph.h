@@ -46,7 +46,7 @@ void tl_cholesky_submit(tl_cholesky_graph *graph, int32_t tile);
 
 /* dataflow.c: a task is submitted as soon as its local inputs are final. */
 void tl_dataflow_start(tl_cholesky_graph *graph);
-void tl_dataflow_advance(tl_cholesky_graph *graph, int32_t tile);
+void tl_dataflow_advance(tl_cholesky_graph *graph, int32_t index);
 
 /* phases.c: tasks are submitted a phase at a time, with a barrier after each. */
 uint64_t tl_phase_key(const tl_cholesky *problem, int32_t row, int32_t column, int32_t step);
