@@ -91,6 +91,28 @@ static bool time_cores(const calibration *self, const tl_team *crew, tl_error *e
     return ok;
 }
 
+/* A platform must time each of a workload's kernels on both processors, though some, such as an LU
+ * panel, never leave the host. */
+static void lend_host_kernels(json_t *draft)
+{
+    json_t *const lent = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (draft, key, value) {
+        const char *const rates = strstr(key, ".rates.");
+        if (!rates || strncmp(key, "cpu.", 4) != 0)
+            continue;
+        char *const kernel = tl_format("gpu%.*s", (int)(rates - key - 3), key + 3);
+        if (!tl_draft_has(draft, kernel)) {
+            tl_draft_set(lent, json_number_value(value), "%s%s", kernel, rates);
+            tl_draft_cite(lent, kernel, "on a core, as no such task ran on the device");
+        }
+        free(kernel);
+    }
+    json_object_update_recursive(draft, lent);
+    json_decref(lent);
+}
+
 static bool time_gpus(const calibration *self, const tl_team *crew, tl_error *error)
 {
     const tl_probe_request request = {
@@ -103,6 +125,7 @@ static bool time_gpus(const calibration *self, const tl_team *crew, tl_error *er
         tl_fit_processor(&timings, "gpu", tl_summary_number(self->draft, "gpu.memory_bandwidth"),
                          self->draft);
         tl_draft_cite(self->draft, "gpu", "the tasks of short real runs, timed by CUDA events");
+        lend_host_kernels(self->draft);
     }
     free(timings.items);
     return ok;

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 void tl_draft_set(json_t *draft, double figure, const char *key_format, ...)
 {
@@ -13,6 +14,16 @@ void tl_draft_set(json_t *draft, double figure, const char *key_format, ...)
     char digits[32];
     snprintf(digits, sizeof digits, "%.4g", figure);
     json_object_set_new(draft, key, json_real(strtod(digits, NULL)));
+}
+
+bool tl_draft_has(const json_t *draft, const char *key)
+{
+    const char *other = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)draft, other, value)
+        if (strncmp(other, key, strlen(key)) == 0 && other[strlen(key)] == '.')
+            return true;
+    return false;
 }
 
 void tl_draft_cite(json_t *draft, const char *key, const char *method)

@@ -37,6 +37,11 @@ def test_every_strategy_decides_the_same(tilelab: Tilelab, strategy: str, ranks:
     f"{CHOLESKY} --gpus 2 --cpus 1 --strategy dmdas --set pcie.bandwidth=200MB/s",
     f"{CHOLESKY} --grid 2x2 --recv-mem 32KiB --precision single --seed 5 --evict random",
     "cholesky -n 300 --gpus 0 --cpus 2 --platform tsubame2.5",
+    "hpl -n 200 --tile 16 --device-mem 128KiB",
+    "hpl -n 200 --tile 16 --grid 2x2 --cpus 1 --lookahead 2",
+    "hpl-update -m 300 -n 200 -k 32 --cpus 1 --split oamm",
+    "gmres --matrix laplace2d:12",
+    "gmres --matrix laplace2d:12 --nodes 4 --ortho cgs2 --strategy fifo",
 ])
 def test_other_workloads_and_machines(tilelab: Tilelab, run: str) -> None:
     assert record_and_replay(tilelab, run)["status"] == "ok"
