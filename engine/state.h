@@ -48,10 +48,15 @@ typedef struct tl_copy {
     bool blank; /* to be overwritten, so it needs a place but no load */
 } tl_copy;
 
+typedef struct tl_link_cost {
+    double latency_seconds, seconds_per_byte;
+} tl_link_cost;
+
 typedef struct tl_device {
     tl_arena arena;
     TL_ARRAY(tl_copy) copies; /* by slot */
     tl_pool slots;
+    tl_link_cost from_host, to_host, from_peer;
     int64_t capacity_bytes, pinned_bytes;
     int64_t occupied_bytes; /* from the start of a load to the drop */
     int32_t pinned_count;
