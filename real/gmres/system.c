@@ -1,6 +1,8 @@
 #include "real/gmres/system.h"
 
 #include "base/memory.h"
+#include "real/pages.h"
+#include "workloads/bounds.h"
 #include "workloads/gmres/blocks.h"
 
 #include <stdlib.h>
@@ -44,6 +46,23 @@ static bool build_indices(tl_system *system, tl_host_memory *memory, tl_error *e
     return true;
 }
 
+/* Where cores hold the basis, its pages are mapped as part of the set-up, like a device's arena. */
+static bool map_basis(const tl_rank *rank, int32_t part, tl_error *error)
+{
+    const tl_gmres *const problem = rank->run->problem;
+    const int64_t rows = problem->layout.parts[part].rows;
+    if (rows == 0 || !tl_cpus_share_work(&rank->run->setup))
+        return true;
+    for (int32_t panel = 0; panel < tl_gmres_panel_count(&problem->method); panel++) {
+        const int64_t bytes = tl_gmres_panel_bytes(&problem->method, rows, panel);
+        void *buffer;
+        if (!tl_host_buffer(rank->memory, tl_name_of('V', part, panel), bytes, &buffer, error))
+            return false;
+        tl_pages_touch(buffer, bytes);
+    }
+    return true;
+}
+
 static bool allocate_vectors(tl_system *system, tl_host_memory *memory, tl_error *error)
 {
     const int64_t bytes = tl_gmres_vector_bytes(system->rows);
@@ -76,9 +95,9 @@ bool tl_system_create(const tl_rank *rank, void **state, tl_error *error)
     };
     if (!allocate_vectors(system, rank->memory, error))
         return false;
-    for (int32_t part = 0; part < layout->parts_per_rank; part++)
-        if (!build_part(system, rank->memory, rank->team->rank * layout->parts_per_rank + part,
-                        error))
+    const int32_t first_part = rank->team->rank * layout->parts_per_rank;
+    for (int32_t part = first_part; part < first_part + layout->parts_per_rank; part++)
+        if (!build_part(system, rank->memory, part, error) || !map_basis(rank, part, error))
             return false;
     return build_indices(system, rank->memory, error);
 }

@@ -31,12 +31,10 @@ static void multiply_row(const tl_gmres_csr *matrix, int64_t row, const double *
     target[row] = sum;
 }
 
-/* The matrix is read once a step, so it is asked not to displace the basis from the cache. */
 static void prefetch_lines(const void *start, size_t element_bytes, size_t count)
 {
     for (size_t line = 0; line < count; line++)
-        __builtin_prefetch((const char *)start + AHEAD_ENTRIES * element_bytes + line * LINE_BYTES,
-                           0, 0);
+        __builtin_prefetch((const char *)start + AHEAD_ENTRIES * element_bytes + line * LINE_BYTES);
 }
 
 /* Four rows of one length share a loop, which hides the latency of each row's sum. */
