@@ -32,8 +32,10 @@ double tl_work_seconds(const tl_setup *setup, int32_t rank, int32_t worker,
         return device_seconds(tl_gpu_spec_of(setup, rank, worker), model, work);
     const tl_node_spec *const node = tl_node_spec_of(setup, rank);
     const int32_t sharers = setup->ranks_per_node * (tl_worker_count(setup) - setup->devices);
-    return node->task_overhead_seconds +
-           roofline_seconds(model, work, node->memory_bandwidth / sharers) / node->speed;
+    double bandwidth = node->memory_bandwidth / sharers;
+    if (node->core_bandwidth > 0)
+        bandwidth = fmin(bandwidth, node->core_bandwidth);
+    return node->task_overhead_seconds + roofline_seconds(model, work, bandwidth) / node->speed;
 }
 
 double tl_copy_seconds(const tl_setup *setup, int32_t rank, int32_t from, int32_t to, int64_t bytes)

@@ -120,7 +120,7 @@ typedef struct tl_program {
 /* Fills in the part of the overview that follows from the setup. */
 void tl_program_complete(tl_program *program, const tl_setup *setup);
 
-/* NULL if the kernel has no model name, or the platform does not describe it. */
+/* A kernel without a model name goes by its own. NULL if the platform does not describe it. */
 const tl_kernel_model *tl_program_model(const tl_program *program, const tl_setup *setup,
                                         tl_processor processor, int32_t kernel);
 

@@ -4,7 +4,8 @@ const tl_kernel_model *tl_program_model(const tl_program *program, const tl_setu
                                         tl_processor processor, int32_t kernel)
 {
     const char *const name = program->model_names[kernel];
-    return name ? tl_platform_kernel(setup->platform, processor, setup->precision, name) : NULL;
+    return tl_platform_kernel(setup->platform, processor, setup->precision,
+                              name ? name : program->overview.kernel_names[kernel]);
 }
 
 void tl_program_complete(tl_program *program, const tl_setup *setup)

@@ -55,6 +55,7 @@ static const tl_key keys[] = {
     {"cpu.cores", TL_SCOPE_NODE, &core_count, NULL},
     {"cpu.memory", TL_SCOPE_NODE, &size, NULL},
     {"cpu.memory_bandwidth", TL_SCOPE_NODE, &bandwidth, NULL},
+    {"cpu.core_bandwidth", TL_SCOPE_NODE, &bandwidth_or_none, NULL},
     {"cpu.speed", TL_SCOPE_NODE, &factor, "1"},
     {"cpu.task_overhead", TL_SCOPE_NODE, &delay, NULL},
     {"cpu.message_overhead", TL_SCOPE_NODE, &delay, NULL},
@@ -87,7 +88,7 @@ static const tl_key keys[] = {
     {"share", TL_SCOPE_KERNEL, &factor, NULL},
     {"of", TL_SCOPE_KERNEL, &text_rule, NULL},
     {"half_size", TL_SCOPE_KERNEL, &order, NULL},
-    {"bandwidth_share", TL_SCOPE_KERNEL, &fraction, NULL},
+    {"bandwidth_share", TL_SCOPE_KERNEL, &factor, NULL},
 };
 
 const tl_key *tl_key_at(size_t index)

@@ -52,6 +52,7 @@ static tl_node_spec read_node(reader *from)
     node.gpus = (int32_t)required(from, "gpu.count");
     node.memory_bytes = (int64_t)required(from, "cpu.memory");
     node.memory_bandwidth = required(from, "cpu.memory_bandwidth");
+    node.core_bandwidth = optional(from, "cpu.core_bandwidth", 0);
     node.speed = required(from, "cpu.speed");
     node.task_overhead_seconds = optional(from, "cpu.task_overhead", 0);
     node.message_overhead_seconds = optional(from, "cpu.message_overhead", 0);

@@ -19,6 +19,7 @@ typedef struct tl_node_spec {
     int32_t cores, gpus;
     int64_t memory_bytes;
     double memory_bandwidth; /* of the whole node */
+    double core_bandwidth;   /* the most of it that one core can draw; 0 if all */
     double speed;
     double task_overhead_seconds;    /* added to each task on a core */
     double message_overhead_seconds; /* a rank takes in one block at a time, each for this long */

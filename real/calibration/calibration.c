@@ -79,6 +79,8 @@ static bool time_cores(const calibration *self, const tl_team *crew, tl_error *e
         tl_draft_set(self->draft, bandwidth * request.cpus * crew->host_size,
                      "cpu.memory_bandwidth");
         tl_draft_cite(self->draft, "cpu.memory_bandwidth", "copies on all the busy cores at once");
+        tl_draft_set(self->draft, bandwidth, "cpu.core_bandwidth");
+        tl_draft_cite(self->draft, "cpu.core_bandwidth", "one core's part in those copies");
         tl_fit_processor(&timings, "cpu", bandwidth, self->draft);
         tl_draft_cite(self->draft, "cpu", "the tasks of short real runs");
     }

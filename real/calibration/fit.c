@@ -12,6 +12,7 @@
 static const double SPIKE_RATIO = 1.5;
 static const double GAP_SPIKE_RATIO = 10; /* gaps vary by nature: some steps start many actions */
 static const double POINTS_PER_DOUBLING = 2;
+static const double SHORTEST_SECONDS = 1e-6; /* that one reading of a clock can time */
 static const double SLOWEST_RATE = 1e4; /* what a platform file accepts */
 static const double SMALLEST_SHARE = 1e-6;
 
@@ -124,17 +125,29 @@ static sums sum_up(const tl_timing *first, size_t count)
     return total;
 }
 
+/* A kernel with rates needs a share only if it outran the memory, as it can in cache; the roofline
+ * would otherwise slow it down. NAN stands for none. */
+static double bandwidth_share_of(const tl_timing *first, const tl_timing *end, double bandwidth)
+{
+    if (!first->has_rate) {
+        const sums total = sum_up(first, (size_t)(end - first));
+        return total.seconds > 0 ? total.traffic_bytes / total.seconds / bandwidth : NAN;
+    }
+    double highest = 0;
+    for (; first < end; first++)
+        if (first->seconds > SHORTEST_SECONDS)
+            highest = fmax(highest, first->work.traffic_bytes / first->seconds / bandwidth);
+    return highest > 1 ? highest : NAN;
+}
+
 static void fit_model(const tl_timing *first, const tl_timing *end, const char *section,
                       double bandwidth, json_t *draft)
 {
     char *const key = tl_format("%s.kernels.%s.%s", section,
                                 first->precision == TL_SINGLE ? "single" : "double", first->model);
-    if (!first->has_rate) {
-        const sums total = sum_up(first, (size_t)(end - first));
-        const double share = total.traffic_bytes / total.seconds / bandwidth;
-        if (total.seconds > 0 && share >= SMALLEST_SHARE)
-            tl_draft_set(draft, fmin(share, 1), "%s.bandwidth_share", key);
-    }
+    const double share = bandwidth_share_of(first, end, bandwidth);
+    if (share >= SMALLEST_SHARE)
+        tl_draft_set(draft, share, "%s.bandwidth_share", key);
     for (size_t count; first < end && first->has_rate; first += count) {
         count = run_length(first, end, by_point);
         const sums total = sum_up(first, count);
