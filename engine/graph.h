@@ -31,6 +31,7 @@ typedef struct tl_job {
     unsigned flags;
     double size, traffic_bytes, resident_bytes; /* see tl_work */
     int64_t arguments[4];                       /* the workload's own, for its kernels */
+    int64_t gemm_rows; /* of a GEMM that is subject to a device's shape rule; else 0 */
 } tl_job;
 
 /* What a kernel or a reduction reports back. */
