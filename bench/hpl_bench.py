@@ -1,0 +1,70 @@
+"""HPL beside netlib's (in Debian's hpcc) on two cores, and the cost of simulating a large run."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Sequence
+
+from harness import Targets, best_in_turns, mpirun, summary
+
+ORDER = 8192
+PEER_TILES = (128, 192, 256)
+ROUNDS = 2
+SMALL_ORDER = 400
+RESULT = re.compile(r"^WR\S+ +(\d+) +(\d+)(?: +\S+){3} +(\S+)$.*?(PASSED|FAILED)", re.M | re.S)
+
+
+def peer_input(order: int, tiles: Sequence[int]) -> str:
+    """A 1 x 2 grid, with a recursive panel and a look-ahead of 1, as in hpcc's own example."""
+    cases = ["", "", "HPL.out", 8, 1, order, len(tiles), " ".join(map(str, tiles)), 0, 1, 1, 2, 16]
+    algorithm = [1, 2, 1, 4, 1, 2, 1, 1, 1, 1, 1, 1, 2, 64, 0, 0, 1, 8]
+    no_extra_transposes = ["#", 0, 1200, 0, 40]
+    return "".join(f"{value}\n" for value in cases + algorithm + no_extra_transposes)
+
+
+def peer_rates() -> dict[int, float]:
+    """By NB. Before HPL, hpcc runs other benchmarks, which at this order take minutes. But it reads
+    its input again for HPL, so those are given a small order, and the file is then replaced."""
+    with tempfile.TemporaryDirectory() as folder:
+        given, wanted, report = (Path(folder, name)
+                                 for name in ("hpccinf.txt", "wanted.txt", "hpccoutf.txt"))
+        given.write_text(peer_input(SMALL_ORDER, PEER_TILES[:1]))
+        wanted.write_text(peer_input(ORDER, PEER_TILES))
+        report.touch()
+        with subprocess.Popen([*mpirun(2), "hpcc"], cwd=folder, stdin=subprocess.DEVNULL,
+                              env={**os.environ, "OPENBLAS_NUM_THREADS": "1"}) as peer:
+            while peer.poll() is None and "Begin of" not in report.read_text():
+                time.sleep(0.002)
+            wanted.replace(given)
+        rates = {int(tile): float(rate)
+                 for order, tile, rate, verdict in RESULT.findall(report.read_text())
+                 if int(order) == ORDER and verdict == "PASSED"}
+    if len(rates) != len(PEER_TILES):
+        sys.exit(f"hpcc did not pass HPL at order {ORDER} for each NB of {PEER_TILES}")
+    return rates
+
+
+def own_rate() -> float:
+    """With the default tile. A failed check ends the script."""
+    return float(summary("run", "hpl", "-n", ORDER, "--grid", "1x2", "--gpus", 0, "--cpus", 1)["gflops"])
+
+
+def main() -> None:
+    targets = Targets()
+    ours, theirs = best_in_turns(ROUNDS, own_rate, lambda: max(peer_rates().values()))
+    targets.at_least(f"hpl at n = {ORDER} on 2 ranks, over netlib's at its best NB", ours / theirs,
+                     1, f"{ours:.1f} and {theirs:.1f} Gflop/s")
+
+    began = time.monotonic()
+    tasks = summary("sim", "hpl", "-n", 252864, "--tile", 192, "--grid", "4x4")["tasks"]
+    targets.at_most("seconds to simulate hpl at n = 252,864, NB 192, 16 ranks",
+                    time.monotonic() - began, 60, f"{tasks:,} tasks")
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()
