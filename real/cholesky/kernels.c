@@ -1,15 +1,11 @@
 #include "real/cholesky/kernels.h"
 
 #include "real/elements.h"
-#include "real/gemm.h"
+#include "real/trsm.h"
 #include "workloads/cholesky/cholesky.h"
 
 #include <cblas.h>
 #include <lapacke.h>
-
-enum {
-    LEAF_ORDER = 32, /* where the recursion hands over to BLAS */
-};
 
 static int64_t potrf(tl_precision precision, int n, tl_matrix a)
 {
@@ -17,16 +13,6 @@ static int64_t potrf(tl_precision precision, int n, tl_matrix a)
     if (precision == TL_SINGLE)
         return LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'L', n, a.data, (int)a.stride);
     return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, a.data, (int)a.stride);
-}
-
-static void blas_trsm(tl_precision precision, int m, int n, tl_matrix a, tl_matrix factor)
-{
-    if (precision == TL_SINGLE)
-        cblas_strsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, m, n, 1,
-                    factor.data, (int)factor.stride, a.data, (int)a.stride);
-    else
-        cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, m, n, 1,
-                    factor.data, (int)factor.stride, a.data, (int)a.stride);
 }
 
 static void syrk(tl_precision precision, int n, int k, tl_matrix a, tl_matrix b)
@@ -46,20 +32,6 @@ static void gemm(tl_precision precision, int m, int n, int k, tl_matrix a, tl_ma
                           .transpose_b = true});
 }
 
-/* Halving turns most of the solve into GEMM, which runs faster than BLAS's own TRSM. */
-static void trsm(tl_precision precision, int m, int n, tl_matrix a, tl_matrix factor)
-{
-    if (n <= LEAF_ORDER) {
-        blas_trsm(precision, m, n, a, factor);
-        return;
-    }
-    const int left = (int)tl_divide_up(n / 2, LEAF_ORDER) * LEAF_ORDER;
-    const tl_matrix right = tl_submatrix(a, precision, 0, left);
-    trsm(precision, m, left, a, factor);
-    gemm(precision, m, n - left, left, right, a, tl_submatrix(factor, precision, left, 0));
-    trsm(precision, m, n - left, right, tl_submatrix(factor, precision, left, left));
-}
-
 bool tl_cholesky_run(void *worker, const tl_call *call, tl_payload *payload, tl_error *error)
 {
     (void)worker, (void)error;
@@ -72,7 +44,8 @@ bool tl_cholesky_run(void *worker, const tl_call *call, tl_payload *payload, tl_
         payload->status = potrf(call->precision, n, target);
         break;
     case TL_TRSM:
-        trsm(call->precision, m, n, target, (tl_matrix){call->operands[1], n});
+        tl_trsm(&(tl_triangular_solve){call->precision, m, n, target,
+                                       .factor = {call->operands[1], n}});
         break;
     case TL_SYRK:
         syrk(call->precision, n, k, target, (tl_matrix){call->operands[1], n});

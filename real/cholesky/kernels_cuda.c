@@ -1,5 +1,5 @@
 /* Cholesky's four tasks on a GPU, as workloads/cholesky/cholesky.h defines them. */
-#include "real/devices/cuda/gpu.h"
+#include "real/devices/cuda/blas.h"
 #include "workloads/cholesky/cholesky.h"
 
 #define LOWER CUBLAS_FILL_MODE_LOWER
@@ -24,16 +24,6 @@ static bool potrf(tl_gpu *gpu, tl_precision precision, int n, void *a, tl_error 
         "cuSOLVER's potrf", error);
 }
 
-static cublasStatus_t trsm(cublasHandle_t blas, tl_precision precision, int m, int n, void *a,
-                           const void *factor)
-{
-    if (precision == TL_SINGLE)
-        return cublasStrsm(blas, CUBLAS_SIDE_RIGHT, LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT, m, n,
-                           &ONE_SINGLE, factor, n, a, m);
-    return cublasDtrsm(blas, CUBLAS_SIDE_RIGHT, LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT, m, n,
-                       &ONE, factor, n, a, m);
-}
-
 static cublasStatus_t syrk(cublasHandle_t blas, tl_precision precision, int n, int k, void *a,
                            const void *b)
 {
@@ -41,15 +31,6 @@ static cublasStatus_t syrk(cublasHandle_t blas, tl_precision precision, int n, i
         return cublasSsyrk(blas, LOWER, CUBLAS_OP_N, n, k, &MINUS_ONE_SINGLE, b, n, &ONE_SINGLE, a,
                            n);
     return cublasDsyrk(blas, LOWER, CUBLAS_OP_N, n, k, &MINUS_ONE, b, n, &ONE, a, n);
-}
-
-static cublasStatus_t gemm(cublasHandle_t blas, tl_precision precision, int m, int n, int k,
-                           void *a, const void *b, const void *c)
-{
-    if (precision == TL_SINGLE)
-        return cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_T, m, n, k, &MINUS_ONE_SINGLE, b, m, c, n,
-                           &ONE_SINGLE, a, m);
-    return cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_T, m, n, k, &MINUS_ONE, b, m, c, n, &ONE, a, m);
 }
 
 static bool launch(tl_gpu *gpu, void *worker, const tl_call *call, tl_gpu_reports *reports,
@@ -65,14 +46,19 @@ static bool launch(tl_gpu *gpu, void *worker, const tl_call *call, tl_gpu_report
         reports->status = true;
         return potrf(gpu, call->precision, n, tiles[0], error);
     case TL_TRSM:
-        return tl_cublas_ok(trsm(gpu->blas, call->precision, m, n, tiles[0], tiles[1]),
-                            "cuBLAS's trsm", error);
+        return tl_gpu_trsm(
+            gpu,
+            &(tl_triangular_solve){call->precision, m, n, {tiles[0], m}, .factor = {tiles[1], n}},
+            error);
     case TL_SYRK:
         return tl_cublas_ok(syrk(gpu->blas, call->precision, n, k, tiles[0], tiles[1]),
                             "cuBLAS's syrk", error);
     default:
-        return tl_cublas_ok(gemm(gpu->blas, call->precision, m, n, k, tiles[0], tiles[1], tiles[2]),
-                            "cuBLAS's gemm", error);
+        return tl_gpu_gemm(gpu,
+                           &(tl_product){call->precision, m, n, k, .alpha = -1, .a = {tiles[1], m},
+                                         .b = {tiles[2], n}, .c = {tiles[0], m},
+                                         .transpose_b = true},
+                           error);
     }
 }
 
