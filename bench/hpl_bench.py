@@ -50,7 +50,8 @@ def peer_rates() -> dict[int, float]:
 
 def own_rate() -> float:
     """With the default tile. A failed check ends the script."""
-    return float(summary("run", "hpl", "-n", ORDER, "--grid", "1x2", "--gpus", 0, "--cpus", 1)["gflops"])
+    result = summary("run", "hpl", "-n", ORDER, "--grid", "1x2", "--gpus", 0, "--cpus", 1)
+    return float(result["gflops"])
 
 
 def main() -> None:

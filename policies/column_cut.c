@@ -8,7 +8,8 @@
 
 /* A CPU worker that shares queues with devices idles for about half a task at the end. */
 enum {
-    TASKS_PER_CPU = 16
+    TASKS_PER_CPU = 16,
+    EVEN_TASKS_PER_CPU = 4, /* fewer, where the devices get tasks of that size too */
 };
 
 /* What is cut narrow of the devices' share, as a part of the smaller of the two kinds' shares. */
@@ -128,4 +129,16 @@ int64_t tl_cut_for_queues(const tl_divisible *work, double cpu_estimate, tl_stri
         shares[index].strips =
             tl_divide_up(shares[index].width, index < work->devices ? work->widest : narrow);
     return deal(shares, workers + 1, strips);
+}
+
+int64_t tl_cut_evenly(const tl_divisible *work, tl_strip *strips)
+{
+    share *const shares = divide(work, 1);
+    const int64_t cpu_width = work->cpus > 0 ? shares[work->devices].width : 0;
+    const int64_t wanted = tl_divide_up(cpu_width * work->chunks, EVEN_TASKS_PER_CPU);
+    const int64_t width = work->devices > 0 && cpu_width > 0
+                              ? tl_min(tl_max(wanted, work->narrowest), work->widest)
+                              : work->widest;
+    shares[0] = (share){TL_NONE, .width = work->width, .strips = tl_divide_up(work->width, width)};
+    return deal(shares, 1, strips);
 }

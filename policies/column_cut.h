@@ -20,4 +20,8 @@ int64_t tl_cut_for_binding(const tl_divisible *work, double cpu_estimate, tl_str
  * CPU workers that run early can help with it. */
 int64_t tl_cut_for_queues(const tl_divisible *work, double cpu_estimate, tl_strip *strips);
 
+/* For splits that take all tasks of a kernel to be alike: strips of one width, without homes, of
+ * which a CPU worker can do a few while the update lasts. */
+int64_t tl_cut_evenly(const tl_divisible *work, tl_strip *strips);
+
 #endif

@@ -212,7 +212,7 @@ typedef struct tl_split_policy {
     /* The device expected to update that tile, or TL_NONE; only a hint, for next_use. */
     int32_t (*device_of_tile)(const void *state, int32_t row, int32_t column);
     /* Fills in strips from left to right, with room for `width` of them, and returns how many.
-     * Without it, strips are wide for devices and narrow for CPU workers. */
+     * Without it, the strips have one width and no homes. */
     int64_t (*cut)(const tl_divisible *work, const double *parameters, tl_strip *strips);
 } tl_split_policy;
 

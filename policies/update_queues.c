@@ -139,7 +139,7 @@ tl_pick tl_pick_unless_late(const tl_pace *pace, const tl_view *view, int32_t wo
     if (task == TL_NONE)
         return (tl_pick){.queue = TL_NONE};
     const int32_t devices = view->run->devices;
-    if (queue < devices && view->missing_bytes(view, task, devices) > 0)
+    if (queue < devices && (worker < devices || view->missing_bytes(view, task, worker) > 0))
         return (tl_pick){.queue = worker < devices ? queue : TL_NONE};
     const bool wide = worker >= devices && queue < devices;
     const double flops = view->task(view, task)->flops * (wide ? wide_task_margin : 1);

@@ -26,9 +26,9 @@ void tl_pace_on_ready(tl_pace *pace, const tl_view *view, tl_task_id task);
 
 const double *tl_pace_parameters(const tl_pace *pace);
 
-/* The front of that queue, unless it is empty, or the worker would end that task later than the
- * others could end everything. The faster kind never declines, except that a device keeps a task of
- * its own queue whose data is not on the host. */
+/* The front of that queue, unless it is empty, or the worker is of the slower kind and would end
+ * that task later than the others could end everything. A device never declines from its own queue,
+ * and keeps those of its tasks whose data is not on the host. */
 tl_pick tl_pick_unless_late(const tl_pace *pace, const tl_view *view, int32_t worker,
                             int32_t queue);
 

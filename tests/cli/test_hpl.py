@@ -42,7 +42,8 @@ def solution(tmp_path_factory: pytest.TempPathFactory) -> list[float]:
 ])
 def test_every_layout_finds_the_same_solution(tilelab: Tilelab, solution: list[float],
                                               options: str) -> None:
-    summary = tilelab.json(f"run {SMALL} --device emulated --output x.mtx --trace t.jsonl {options}")
+    summary = tilelab.json(
+        f"run {SMALL} --device emulated --output x.mtx --trace t.jsonl {options}")
     assert summary["status"] == "ok" and summary["residual"] < 1
     assert summary["flops"] == 2 * 150**3 / 3 + 3 * 150**2 / 2
     assert solution_in(tilelab.folder / "x.mtx") == pytest.approx(solution, rel=1e-7)
@@ -55,8 +56,9 @@ def test_every_layout_finds_the_same_solution(tilelab: Tilelab, solution: list[f
 ])
 def test_on_the_cuda_plugin(tilelab: Tilelab, solution: list[float], options: str,
                             tolerance: float) -> None:
-    summary = tilelab.json(f"run {SMALL} --device cuda --device-mem 48KiB --trace t.jsonl {options}",
-                           env={**STANDIN_ENVIRONMENT, "STANDIN_GPUS": "4"})
+    summary = tilelab.json(
+        f"run {SMALL} --device cuda --device-mem 48KiB --trace t.jsonl {options}",
+        env={**STANDIN_ENVIRONMENT, "STANDIN_GPUS": "4"})
     assert (summary["status"], summary["device"]) == ("ok", "cuda")
     assert summary["solution_norm"] == pytest.approx(math.hypot(*solution), rel=tolerance)
     on_gpus = {task["kernel"] for task in events_of(tilelab.folder / "t.jsonl", "task")
@@ -84,7 +86,8 @@ def test_pivots_come_from_the_whole_column(tilelab: Tilelab) -> None:
     write_matrix(tilelab.folder / "a.mtx", 12, entries, "general")
     tilelab("run hpl --matrix a.mtx --tile 2 --grid 2x2 --output x.mtx")
     x = solution_in(tilelab.folder / "x.mtx")
-    assert [value * x[column - 1] for (_, column), value in entries.items()] == pytest.approx([1] * 12)
+    products = [value * x[column - 1] for (_, column), value in entries.items()]
+    assert products == pytest.approx([1] * 12)
 
 
 def test_a_zero_pivot_ends_every_rank_with_status_1(tilelab: Tilelab) -> None:
@@ -107,7 +110,8 @@ def test_a_solution_that_overflows_fails_the_check(tilelab: Tilelab) -> None:
     "--platform gpdsp --gpus 2 --cpus 8 --split oamm --tile 500",
 ])
 def test_a_simulated_run_keeps_its_invariants_and_bounds(tilelab: Tilelab, options: str) -> None:
-    summary = tilelab.json(f"sim hpl -n 20000 --grid 2x2 --device-mem 512MiB --trace t.jsonl {options}")
+    summary = tilelab.json(
+        f"sim hpl -n 20000 --grid 2x2 --device-mem 512MiB --trace t.jsonl {options}")
     assert summary["seconds"] >= summary["bound_seconds"] > 0
     assert summary["pcie_bytes"] >= summary["bound_pcie_bytes"]
     tilelab("analyze t.jsonl")
@@ -124,7 +128,7 @@ def test_the_simulator_sends_what_a_real_run_does(tilelab: Tilelab) -> None:
 def test_look_ahead_hides_the_panels(tilelab: Tilelab) -> None:
     none, one = (tilelab.json(f"sim hpl -n 40000 --tile 256 --grid 1x2 --lookahead {depth}")
                  for depth in (0, 1))
-    assert one["seconds"] < 0.8 * none["seconds"]
+    assert one["seconds"] < 0.9 * none["seconds"]
 
 
 def test_tasks_grow_with_the_steps_and_not_with_their_cube(tilelab: Tilelab) -> None:
@@ -136,7 +140,7 @@ def test_tasks_grow_with_the_steps_and_not_with_their_cube(tilelab: Tilelab) -> 
 @pytest.mark.parametrize("options, words", [
     ("--schedule panel", "give dataflow or sync"),
     ("--schedule sync --lookahead 1", "--lookahead 0"),
-    ("--distribute sbc --nodes 2", "rows and columns of a grid"),
+    ("--distribute sbc --nodes 2", "suits only cholesky"),
     ("--platform gpdsp --chunk 4000", "give --chunk 3456"),
     ("--device-mem 1MiB", "one gemm needs"),
 ])

@@ -9,14 +9,16 @@ import pytest
 from harness import PROGRAM, Tilelab
 from real_runs import events_of, mpirun
 
-RESULT = re.compile(r"^W([RC])\w{6} +(\d+) +(\d+) +(\d+) +(\d+) +\d+\.\d\d +\d\.\d{4}e[+-]\d\d$", re.M)
+RESULT = re.compile(r"^W([RC])\w{6} +(\d+) +(\d+) +(\d+) +(\d+) +\d+\.\d\d +\d\.\d{4}e[+-]\d\d$",
+                    re.M)
 TEST = re.compile(r"^\|\|Ax-b\|\|_oo/\(eps\*.*\)= +\S+ \.{6} (PASSED|FAILED)$", re.M)
 
 LINES = ["A title", "A subtitle", "HPL.out", "6 device", "2 # of Ns", "40 50 Ns", "1 # of NBs",
          "8 NBs", "0 PMAP", "1 # of grids", "1 Ps", "1 Qs", "16.0 threshold"]
 
 
-def write_dat(tilelab: Tilelab, changes: dict[int, str], ending: str = "\n", tail: str = "") -> None:
+def write_dat(tilelab: Tilelab, changes: dict[int, str], ending: str = "\n",
+              tail: str = "") -> None:
     """`changes` are by line, counted from 1."""
     lines = [changes.get(number, line) for number, line in enumerate(LINES, 1)]
     (tilelab.folder / "HPL.dat").write_bytes((ending.join(lines) + tail).encode())

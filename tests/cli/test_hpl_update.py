@@ -42,8 +42,9 @@ def product(tmp_path_factory: pytest.TempPathFactory) -> dict[tuple[int, int], f
 
 
 @pytest.mark.parametrize("options", [
-    *(f"--device emulated --platform gpdsp --set gpu.gemm_row_multiple=6 --set gpu.gemm_min_rows=18 "
-      f"--set gpu.speed=0.1 --cpus 2 --chunk 24 --tile 40 --split {split}" for split in SPLITS),
+    *(f"--device emulated --platform gpdsp --set gpu.gemm_row_multiple=6 --set gpu.speed=0.1 "
+      f"--set gpu.gemm_min_rows=18 --cpus 2 --chunk 24 --tile 40 --split {split}"
+      for split in SPLITS),
     "--device emulated --device-mem 24KiB --grid 2x2 --strategy sync",
     pytest.param("--device cuda --device-mem 24KiB --gpus 2", marks=pytest.mark.skipif(
         not (STANDIN / "cuda.so").exists(), reason="built without the CUDA toolkit")),

@@ -128,7 +128,7 @@ bool tl_cut_strips(const tl_blocking *blocking, const tl_setup *setup,
     const tl_split_policy *const split = setup->policies.split;
     tl_strip *const cut = tl_allocate((size_t)work.width, sizeof *cut);
     const int64_t count = split->cut ? split->cut(&work, setup->policies.parameters[TL_SPLIT], cut)
-                                     : tl_cut_for_queues(&work, 1, cut);
+                                     : tl_cut_evenly(&work, cut);
     const bool valid = is_valid(&work, cut, count);
     const int32_t skipped_devices = setup->cpus > 0 ? setup->devices - work.devices : 0;
     for (int64_t index = 0, start = 0; valid && index < count; index++) {
