@@ -8,7 +8,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import TILELAB, Targets, best_in_turns, output_of, summaries, summary
+from harness import (TILELAB, Targets, best_in_turns, children_cpu_seconds, output_of, summaries,
+                     summary)
 
 REPEATS = 3
 LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
@@ -34,7 +35,7 @@ class Case:
             words = ["--matrix", f"laplace2d:{side}", "--iterations", str(round(16 * scale))]
             data_bytes = 220 * side**2
         else:
-            n = round((3000 if self.workload == "cholesky" else 2400) * scale ** (1 / 3) / 50) * 50
+            n = round((3300 if self.workload == "cholesky" else 2400) * scale ** (1 / 3) / 50) * 50
             words = ["-n", str(n)]
             element_bytes = 4 if "single" in self.options else 8
             data_bytes = element_bytes * n * n // (2 if self.workload == "cholesky" else 1)
@@ -84,15 +85,27 @@ def long_enough(case: Case, platform: Path) -> list[str]:
         scale *= 1.05 * LEAST_SIMULATED_SECONDS / seconds
 
 
+def foreign_cpu_seconds() -> float:
+    """What other programs and other guests have had of our cores, up to a constant."""
+    ours = {f"cpu{core}" for core in os.sched_getaffinity(0)}
+    rows = [line.split() for line in Path("/proc/stat").read_text().splitlines()]
+    user, nice, system, steal = 1, 2, 3, 8
+    ticks = sum(int(row[at]) for row in rows if row[0] in ours for at in (user, nice, system, steal))
+    return ticks / os.sysconf("SC_CLK_TCK") - children_cpu_seconds()
+
+
 def validate(case: Case, platform: Path, repeats: int = REPEATS) -> Outcome:
-    real, simulated = summaries("validate", *long_enough(case, platform), "--device", "emulated",
-                                "--no-check", "--repeat", repeats)
+    arguments = long_enough(case, platform)
+    began, foreign = time.monotonic(), foreign_cpu_seconds()
+    real, simulated = summaries("validate", *arguments, "--device", "emulated", "--no-check",
+                                "--repeat", repeats)
+    load = max(0, foreign_cpu_seconds() - foreign) / (time.monotonic() - began)
     outcome = Outcome(real["seconds"], 100 * (simulated["seconds"] / real["seconds"] - 1),
                       100 * (simulated["pcie_bytes"] / real["pcie_bytes"] - 1)
                       if real["pcie_bytes"] else 0)
     print(f"{case.label():<72} {real['config']['n']:>8} {real['seconds']:>7.2f} "
-          f"{simulated['seconds']:>7.2f} {outcome.time_error:>+7.1f} {outcome.bytes_error:>+7.1f}",
-          flush=True)
+          f"{simulated['seconds']:>7.2f} {outcome.time_error:>+7.1f} {outcome.bytes_error:>+7.1f}"
+          + (f"  other work took {load:.1f} cores" if load > 0.1 else ""), flush=True)
     return outcome
 
 

@@ -1,6 +1,6 @@
 /* A run's time is a sum, so a model needs each kernel's mean time, and a median would leave out the
- * small delays that every run has. Means are safe to take once the spikes are cut: no task counts
- * for more than a fixed multiple of the median of the tasks exactly like it. */
+ * small delays that every run has. Means are safe to take once the spikes are cut: a task that took
+ * much longer than the median of the tasks exactly like it counts as that median. */
 #include "real/calibration/fit.h"
 
 #include "real/calibration/draft.h"
@@ -13,7 +13,7 @@ static const double SPIKE_RATIO = 1.5;
 static const double GAP_SPIKE_RATIO = 10; /* gaps vary by nature: some steps start many actions */
 static const double POINTS_PER_DOUBLING = 2;
 static const double SHORTEST_SECONDS = 1e-6; /* that one reading of a clock can time */
-static const double SLOWEST_RATE = 1e4; /* what a platform file accepts */
+static const double SLOWEST_RATE = 1e4;      /* what a platform file accepts */
 static const double SMALLEST_SHARE = 1e-6;
 
 enum {
@@ -79,10 +79,11 @@ static double cut_spikes(tl_timing *first, const tl_timing *end)
     double weight = 0, squares = 0;
     for (size_t count; first < end; first += count) {
         count = run_length(first, end, by_task);
-        const double limit = SPIKE_RATIO * first[(count - 1) / 2].seconds;
+        const double median = first[(count - 1) / 2].seconds;
         double mean = 0;
         for (size_t i = 0; i < count; i++) {
-            first[i].seconds = fmin(first[i].seconds, limit);
+            if (first[i].seconds > SPIKE_RATIO * median)
+                first[i].seconds = median;
             mean += first[i].seconds / (double)count;
         }
         for (size_t i = 0; count >= FEWEST_FOR_SPREAD && mean > 0 && i < count; i++) {

@@ -8,13 +8,13 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     SMALL_BYTES = 8,
-    SMALL_TRIES = 31,
-    MESSAGE_PASSES = 3,
+    SMALL_TRIES = 101,
     LARGE_TRIES = 11,
     MESSAGE_BYTES = 4 << 20,
     COPY_BYTES = 64 << 20,  /* beyond any cache, as most of a run's copies are */
@@ -176,20 +176,40 @@ bool tl_measure_device_links(const tl_device_choice *devices, json_t *draft, tl_
     return ok;
 }
 
+/* Waits as a run does. A blocking call spins, and whenever two ranks met on one core, each trip
+ * would take a time slice. */
+static void pass_message(const tl_team *team, int32_t peer, bool sends, void *data, int bytes)
+{
+    MPI_Request request;
+    if (sends)
+        MPI_Isend(data, bytes, MPI_BYTE, peer, 0, team->all, &request);
+    else
+        MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, team->all, &request);
+    for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
+        sched_yield();
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void time_trips(const tl_team *team, int32_t rank, void *data, int bytes, int count,
+                       double *seconds)
+{
+    const bool leads = team->rank == 0;
+    for (int i = 0; (leads || team->rank == rank) && i < count; i++) {
+        const double began = tl_monotonic_seconds();
+        pass_message(team, leads ? rank : 0, leads, data, bytes);
+        pass_message(team, leads ? rank : 0, !leads, data, bytes);
+        seconds[i] = (tl_monotonic_seconds() - began) / 2;
+    }
+}
+
 static void measure_messages_to(const tl_team *team, int32_t rank, const char *link,
                                 const char *method, json_t *draft)
 {
-    /* While two spinning ranks share a core, every trip takes a time slice. So the best pass
-     * counts. */
     link_times times = {{0}, {0}};
-    for (int pass = 0; pass < MESSAGE_PASSES; pass++) {
-        link_times next = {{0}, {0}};
-        tl_time_message(team, rank, MESSAGE_BYTES, LARGE_TRIES, next.large);
-        tl_time_message(team, rank, SMALL_BYTES, SMALL_TRIES, next.small);
-        if (pass == 0 || tl_median(next.large, LARGE_TRIES) + latency_of(&next) <
-                             tl_median(times.large, LARGE_TRIES) + latency_of(&times))
-            times = next;
-    }
+    void *const data = tl_allocate(MESSAGE_BYTES, 1);
+    time_trips(team, rank, data, MESSAGE_BYTES, LARGE_TRIES, times.large);
+    time_trips(team, rank, data, SMALL_BYTES, SMALL_TRIES, times.small);
+    free(data);
     tl_draft_set(draft, bandwidth_of(&times, MESSAGE_BYTES), "%s.bandwidth", link);
     tl_draft_set(draft, latency_of(&times), "%s.latency", link);
     tl_draft_cite(draft, link, method);

@@ -3,6 +3,10 @@
 #include "real/execute.h"
 
 #include <stdlib.h>
+#include <time.h>
+
+/* Shorter absences from the core belong to any run: interrupts, and the driver's own threads. */
+static const double PREEMPTED_RATIO = 1.1;
 
 typedef struct running_task {
     bool counts;
@@ -13,6 +17,7 @@ typedef struct running_task {
 
 typedef struct last_task {
     double end, reported;
+    double thread_seconds; /* the processor time that the worker's thread had used by then */
 } last_task;
 
 typedef struct watch {
@@ -44,6 +49,14 @@ static void note_issue(watch *self, const tl_step *step, const tl_action *action
     self->by_ticket.items[action->ticket] = task;
 }
 
+/* The thread that ran a task also steps the engine with its end, so this is that worker's clock. */
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static void note_end(watch *self, const tl_input *input)
 {
     TL_RESERVE(self->by_ticket, input->ticket + 1);
@@ -53,9 +66,13 @@ static void note_end(watch *self, const tl_input *input)
     last_task *const last = &self->by_worker[task->worker];
     task->counts = false;
     task->timing.seconds = input->end - input->start;
+    const double used = thread_seconds();
+    const double on_core = used - last->thread_seconds;
+    if (self->processor == TL_CPU && task->timing.seconds > PREEMPTED_RATIO * on_core)
+        task->timing.seconds = on_core;
     task->timing.gap_seconds = task->issued <= last->reported ? input->start - last->end : -1;
     TL_APPEND(*self->timings, task->timing);
-    *last = (last_task){input->end, input->now};
+    *last = (last_task){input->end, input->now, used};
     self->seconds = input->now;
 }
 
