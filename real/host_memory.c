@@ -15,6 +15,7 @@ enum {
     FIRST_SLAB_BYTES = 2 << 20,
     LARGEST_SLAB_BYTES = 256 << 20,
     SIZES_PER_DOUBLING = 8, /* of pooled buffers, so that blocks of nearly one size share them */
+    MOST_OVERSIZE = 4, /* of a free buffer that is used again, to spare new pages their faults */
 };
 
 typedef struct slab {
@@ -123,10 +124,12 @@ static void set_first_free(tl_host_memory *memory, int64_t bytes, int32_t id)
 /* -1 on failure. */
 static int32_t take_buffer(tl_host_memory *memory, int64_t bytes, tl_error *error)
 {
-    const int32_t id = tl_map_get(&memory->first_free_by_size, (uint64_t)bytes);
-    if (id >= 0) {
-        set_first_free(memory, bytes, memory->buffers.items[id].next_free);
-        return id;
+    for (int64_t size = bytes; size <= MOST_OVERSIZE * bytes; size = pooled_size(size + 1)) {
+        const int32_t id = tl_map_get(&memory->first_free_by_size, (uint64_t)size);
+        if (id >= 0) {
+            set_first_free(memory, size, memory->buffers.items[id].next_free);
+            return id;
+        }
     }
     buffer added = {.bytes = bytes};
     if (!carve(memory, bytes, &added.data, error))
