@@ -90,7 +90,8 @@ def foreign_cpu_seconds() -> float:
     ours = {f"cpu{core}" for core in os.sched_getaffinity(0)}
     rows = [line.split() for line in Path("/proc/stat").read_text().splitlines()]
     user, nice, system, steal = 1, 2, 3, 8
-    ticks = sum(int(row[at]) for row in rows if row[0] in ours for at in (user, nice, system, steal))
+    ticks = sum(int(row[at]) for row in rows if row[0] in ours
+                for at in (user, nice, system, steal))
     return ticks / os.sysconf("SC_CLK_TCK") - children_cpu_seconds()
 
 
@@ -144,7 +145,7 @@ def calibrate(targets: Targets, platform: Path) -> None:
 
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    print(f"Simulation against reality, on 2 cores; the device is emulated; the median of {REPEATS}")
+    print(f"Simulation against reality, on 2 cores; the device is emulated; median of {REPEATS}")
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
         platform = Path(folder) / "here.json"

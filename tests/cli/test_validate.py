@@ -115,8 +115,8 @@ def test_it_names_the_kernel_that_the_model_has_wrong(tilelab: Tilelab, here: Pa
 
 def test_it_ranks_strategies(tilelab: Tilelab, here: Path) -> None:
     """The paced link makes the time of a run that of its bytes."""
-    result = tilelab(f"{SMALL} --set pcie.bandwidth=5MB/s --device emulated --strategy sync,blocked "
-                     "--json --platform", here)
+    result = tilelab(f"{SMALL} --set pcie.bandwidth=5MB/s --device emulated "
+                     "--strategy sync,blocked --json --platform", here)
     rows = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(row["engine"], row["config"]["strategy"]) for row in rows] == [
         ("real", "sync"), ("sim", "sync"), ("real", "blocked"), ("sim", "blocked")]
