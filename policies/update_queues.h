@@ -6,7 +6,7 @@
 #include "policies/tilelab_policy.h"
 
 /* The device that holds the task's target; else the task's home. */
-int32_t tl_whereabouts(const tl_view *view, tl_task_id task);
+int32_t tl_whereabouts(const tl_view *view, tl_task_id id);
 
 int32_t tl_own_queue_device(const void *state, const tl_view *view, int32_t queue);
 

@@ -11,9 +11,6 @@ enum {
 
 tl_hpl_block tl_hpl_block_of(const tl_call *call)
 {
-    const int64_t order = call->job.arguments[TL_HPL_ROWS];
-    if (!call->state)
-        return (tl_hpl_block){NULL, {.end = order}, order, order, order};
     const tl_hpl_part *const part = tl_hpl_part_in(call);
     const tl_task *const task = &call->job.task;
     return (tl_hpl_block){part,
@@ -111,10 +108,17 @@ bool tl_hpl_move_rows(const tl_call *call, tl_rows_copier copier, void *context,
            (scatters ? scatter(&self, swaps) : gather(&self, swaps));
 }
 
+static tl_hpl_block block_or_sample(const tl_call *call)
+{
+    const int64_t order = call->job.arguments[TL_HPL_ROWS];
+    return call->state ? tl_hpl_block_of(call)
+                       : (tl_hpl_block){NULL, {.end = order}, order, order, order};
+}
+
 tl_product tl_hpl_gemm_of(const tl_call *call)
 {
     const int64_t first_row = call->job.arguments[TL_HPL_FIRST_ROW];
-    const tl_hpl_block block = tl_hpl_block_of(call);
+    const tl_hpl_block block = block_or_sample(call);
     const tl_matrix a = {call->operands[0], block.stride};
     const tl_matrix l = {call->operands[call->job.task.operand_count - 1],
                          block.rows.end - block.rows.below};
@@ -134,7 +138,7 @@ tl_product tl_hpl_gemm_of(const tl_call *call)
 
 tl_triangular_solve tl_hpl_trsm_of(const tl_call *call)
 {
-    const tl_hpl_block block = tl_hpl_block_of(call);
+    const tl_hpl_block block = block_or_sample(call);
     return (tl_triangular_solve){call->precision,
                                  block.columns,
                                  block.width,
