@@ -5,8 +5,14 @@
 #include "real/event_log.h"
 #include "real/journal_log.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LOG_ITEMS_PER_TASK = 4, /* itself, and about three copies and drops */
+    MOST_RESERVED_LOG_ITEMS = 1 << 18,
+};
 
 typedef struct execution {
     const tl_machine *machine;
@@ -66,6 +72,20 @@ static bool describes_a_link(const tl_settings *settings)
     return tl_setting_given(settings, "platform");
 }
 
+/* A page that is first touched during the run costs it more than all the events on that page. */
+static void reserve_logs(execution *self)
+{
+    const tl_run *const run = self->run;
+    const double tasks = run->workload->demand(run->problem).tasks / run->setup.grid.ranks;
+    const size_t count = (size_t)fmin(LOG_ITEMS_PER_TASK * tasks, MOST_RESERVED_LOG_ITEMS);
+    if (tl_setting_has(run->settings, "trace"))
+        TL_RESERVE(self->events, count);
+    if (tl_setting_switch(run->settings, "trace-inputs")) {
+        TL_RESERVE(self->journal.entries, count);
+        TL_RESERVE(self->journal.decisions, count);
+    }
+}
+
 static bool drive(execution *self, tl_totals *totals, tl_error *error)
 {
     const tl_settings *const settings = self->run->settings;
@@ -79,6 +99,7 @@ static bool drive(execution *self, tl_totals *totals, tl_error *error)
                                                   : (tl_event_sink){0},
         .observer = self->observer,
     };
+    reserve_logs(self);
     tl_totals own;
     if (!tl_drive(&assignment, &own, error))
         return false;
