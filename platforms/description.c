@@ -29,8 +29,7 @@ static bool flatten(const json_t *object, const char *parent, json_t *flat, tl_e
 {
     const char *name;
     json_t *member;
-    json_object_foreach((json_t *)object, name, member)
-    {
+    json_object_foreach ((json_t *)object, name, member) {
         tl_key_text key;
         if (!join_key(parent, name, &key, error))
             return false;
@@ -52,8 +51,7 @@ static bool check_values(json_t *flat, tl_error *error)
 {
     const char *key;
     json_t *given;
-    json_object_foreach(flat, key, given)
-    {
+    json_object_foreach (flat, key, given) {
         tl_key_use use;
         json_t *value;
         if (!tl_key_find(key, &use, error))
@@ -88,8 +86,7 @@ static bool take_sources(tl_description *description, tl_error *error)
     bool ok = !sources || json_is_object(sources);
     const char *key;
     json_t *source;
-    json_object_foreach(sources, key, source)
-    {
+    json_object_foreach (sources, key, source) {
         ok = ok && json_is_string(source);
         json_object_set_new(description->sources, key, json_deep_copy(source));
     }
@@ -126,8 +123,7 @@ static bool apply_overrides(const json_t *overrides, tl_description *description
         return false;
     const char *key;
     json_t *value;
-    json_object_foreach(description->overridden, key, value)
-    {
+    json_object_foreach (description->overridden, key, value) {
         json_object_set(description->values, key, value);
         json_object_set_new(description->sources, key, json_string("set on the command line"));
     }
@@ -154,8 +150,7 @@ static bool check_numbers(tl_description *description, tl_error *error)
     const char *key;
     json_t *value;
     void *next;
-    json_object_foreach_safe(description->values, next, key, value)
-    {
+    json_object_foreach_safe (description->values, next, key, value) {
         tl_key_use use;
         bool gone = false;
         if (!tl_key_find(key, &use, error) ||
@@ -249,7 +244,8 @@ json_t *tl_description_document(const tl_description *description)
         if ((value = json_object_get(values, key->name)))
             insert(document, key->name, value);
     const char *dotted;
-    json_object_foreach(values, dotted, value) insert(document, dotted, value);
+    json_object_foreach (values, dotted, value)
+        insert(document, dotted, value);
     json_object_set_new(document, "sources", sorted(description->sources));
     json_decref(values);
     return document;

@@ -67,10 +67,9 @@ static json_t *fields_of(const json_t *values, const kernel_key *kernel, const c
     const size_t length = strlen(start.text);
     json_t *const fields = json_object(), *value;
     const char *dotted;
-    json_object_foreach((json_t *)values, dotted,
-                        value) if (strncmp(dotted, start.text, length) == 0 &&
-                                   dotted[length] == '.')
-        json_object_set(fields, dotted + length + 1, value);
+    json_object_foreach ((json_t *)values, dotted, value)
+        if (strncmp(dotted, start.text, length) == 0 && dotted[length] == '.')
+            json_object_set(fields, dotted + length + 1, value);
     return fields;
 }
 
@@ -82,10 +81,12 @@ static bool require_known_name(const json_t *values, const char *name, tl_error 
     kernel_key key;
     for (size_t i = 0; i < TL_COUNT_OF(flop_counts); i++)
         json_object_set_new(known, flop_counts[i].name, json_true());
-    json_object_foreach((json_t *)values, text, value) if (split(text, &key))
-        json_object_set_new(known, key.name, json_true());
+    json_object_foreach ((json_t *)values, text, value)
+        if (split(text, &key))
+            json_object_set_new(known, key.name, json_true());
     TL_ARRAY(const char *) names = {0};
-    json_object_foreach(known, text, value) TL_APPEND(names, text);
+    json_object_foreach (known, text, value)
+        TL_APPEND(names, text);
     const bool ok =
         json_object_get(known, name) ||
         TL_FAIL(error, TL_EXIT_USAGE, "the platform has no kernel '%s'; did you mean '%s'?", name,
@@ -103,8 +104,7 @@ static void make_way_for(json_t *values, const kernel_key *key)
         fields = fields_of(values, key, "both");
     }
     const char *field;
-    json_object_foreach(fields, field, value)
-    {
+    json_object_foreach (fields, field, value) {
         const tl_key_text own = join(key->processor, key->precision, key->name, field);
         const bool displaced =
             form_of(key->field) && form_of(field) && form_of(key->field) != form_of(field);
@@ -120,8 +120,7 @@ bool tl_kernels_make_way(json_t *values, const json_t *overrides, tl_error *erro
 {
     const char *dotted;
     json_t *value;
-    json_object_foreach((json_t *)overrides, dotted, value)
-    {
+    json_object_foreach ((json_t *)overrides, dotted, value) {
         kernel_key key;
         if (!split(dotted, &key))
             continue;
@@ -175,10 +174,10 @@ static bool fill_model(tl_kernel_model *model, const char *name, json_t *fields,
 {
     const char *field;
     json_t *value;
-    json_object_foreach(
-        fields, field,
-        value) if (form_of(field) == 'p' &&
-                   !add_point(model, name, field, json_number_value(value), error)) return false;
+    json_object_foreach (fields, field, value)
+        if (form_of(field) == 'p' &&
+            !add_point(model, name, field, json_number_value(value), error))
+            return false;
     model->rate = number_in(fields, "rate", 0);
     model->share = number_in(fields, "share", json_object_get(fields, "of") ? 1 : 0);
     model->half_size = number_in(fields, "half_size", 0);
@@ -216,13 +215,12 @@ static bool add_models(tl_kernels *kernels, const json_t *values, json_t *bases,
     const char *dotted;
     json_t *value;
     kernel_key key;
-    json_object_foreach(
-        (json_t *)values, dotted,
-        value) if (split(dotted, &key) && strcmp(key.precision, "both") != 0 &&
-                   !add_model(kernels, values, &key, key.precision, bases, error)) return false;
+    json_object_foreach ((json_t *)values, dotted, value)
+        if (split(dotted, &key) && strcmp(key.precision, "both") != 0 &&
+            !add_model(kernels, values, &key, key.precision, bases, error))
+            return false;
     /* "both" fills the gaps that are left. */
-    json_object_foreach((json_t *)values, dotted, value)
-    {
+    json_object_foreach ((json_t *)values, dotted, value) {
         if (!split(dotted, &key) || strcmp(key.precision, "both") != 0)
             continue;
         for (size_t i = 0; i < TL_COUNT_OF(precision_names); i++)

@@ -105,8 +105,7 @@ static void check_exceptions(const tl_description *description, const char *key,
 {
     const char *other;
     json_t *value;
-    json_object_foreach(description->values, other, value)
-    {
+    json_object_foreach (description->values, other, value) {
         tl_key_use other_use;
         tl_error unused;
         if (json_object_get(description->overridden, other))
@@ -124,8 +123,7 @@ void tl_description_warn_of_masks(const tl_description *description)
 {
     const char *key;
     json_t *value;
-    json_object_foreach(description->overridden, key, value)
-    {
+    json_object_foreach (description->overridden, key, value) {
         tl_key_use use;
         tl_error unused;
         if (!tl_key_find(key, &use, &unused))
