@@ -46,9 +46,11 @@ static bool parse_range(char *text, range *parsed)
     if (!last || !isfinite(parsed->first) || !parse_in_unit(last, unit, &parsed->last) ||
         parsed->last < parsed->first)
         return false;
+    if (!text)
+        return true;
     if (parsed->multiplies)
         return parse_in_unit(text + 1, "", &parsed->step) && parsed->step > 1 && parsed->first > 0;
-    return !text || (parse_in_unit(text, unit, &parsed->step) && parsed->step > 0);
+    return parse_in_unit(text, unit, &parsed->step) && parsed->step > 0;
 }
 
 static bool expand_range(const char *item, json_t *values, tl_error *error)

@@ -135,12 +135,13 @@ static bool time_gpus(const calibration *self, const tl_team *crew, tl_error *er
 
 static bool time_processors(const calibration *self, tl_error *error)
 {
+    const bool gpu_each = self->devices.on_host >= self->team->host_size;
     const tl_team *crew = crew_for(self, self->share.cores >= 1);
     if (!tl_team_agree(self->team, !crew || time_cores(self, crew, error), error))
         return false;
     if (emulates(self))
         return true;
-    crew = crew_for(self, self->devices.on_host >= self->team->host_size);
+    crew = crew_for(self, gpu_each);
     return tl_team_agree(self->team, !crew || time_gpus(self, crew, error), error);
 }
 

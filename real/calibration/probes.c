@@ -32,7 +32,8 @@ static char *dense_options(int32_t step, int32_t workers)
     const int64_t enough_for_all = (int64_t)ceil(3.5 * sqrt(workers));
     const int64_t tiles =
         tl_max(enough_for_all, tl_min(BEYOND_CACHE_ORDER / tile, MOST_SMALL_TILES));
-    return tl_format("-n %lld --tile %lld", (long long)(tiles * tile), (long long)tile);
+    const int64_t n = tiles * tile;
+    return tl_format("-n %lld --tile %lld", (long long)n, (long long)tile);
 }
 
 /* From 4,096 rows a worker, doubling. Two whole cycles hold every kind of sweep in its usual share.

@@ -18,7 +18,7 @@ enum {
 
 static int between(tl_random *random, int low, int high)
 {
-    return low + (int)tl_random_below(random, (uint64_t)(high - low + 1));
+    return low + (int)tl_random_below(random, (uint64_t)high - (uint64_t)low + 1);
 }
 
 static const char *one_of(tl_random *random, const char *const *words, size_t count)
