@@ -114,7 +114,16 @@ tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id id, bool 
     for (tl_slot slot = 0; slot < cache->slots.limit; slot++)
         if (cache->copies.items[slot].block != TL_NONE)
             tl_cache_evict(engine, device, slot);
-    return try_to_place(engine, device, task, limit);
+    if (try_to_place(engine, device, task, limit) == TL_PLACED)
+        return TL_PLACED;
+    /* Waiting would never end. */
+    tl_error_set(engine->error, TL_EXIT_USAGE,
+                 "one %s does not fit an empty device of %lld bytes; give more --device-mem or a "
+                 "smaller --tile",
+                 engine->program->overview.kernel_names[task->kernel],
+                 (long long)cache->capacity_bytes);
+    engine->rejected = true;
+    return TL_NO_ROOM;
 }
 
 static bool prefetch_task(tl_engine *engine, int32_t device, const tl_task *task)

@@ -48,7 +48,7 @@ def scarce(tilelab, rng, case, option, least):
     """From the least that the simulator accepts to a few times that."""
     while (probe := tilelab(f"sim {case} --{option} {least}", status=None)).returncode != 0:
         needed = re.search(r"needs (\d+)", probe.stderr)
-        assert needed and int(needed[1]) > least, probe.stderr
+        assert needed and int(needed[1]) > least, f"{case}: {probe.stderr}"
         least = int(needed[1])
     return f"--{option} {least * rng.choice([1, 1, 2, 5])}"
 

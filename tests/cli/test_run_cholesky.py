@@ -108,7 +108,7 @@ def test_no_check_skips_only_the_residual(tilelab: Tilelab) -> None:
 @pytest.mark.parametrize("options, words", [
     ("-n 3000000 --tile 30000 --gpus 0", ["33.1TiB of host memory"]),
     ("-n 2000000 --nodes 2", ["14.6TiB for its data"]),
-    ("-n 1024 --tile 256 --device-mem 1MiB --nodes 2", ["--device-mem", "1MiB"]),
+    ("-n 1024 --tile 256 --device-mem 1MiB --nodes 2", ["--device-mem", "1572864"]),
     ("-n 64 --gpus 0 --cpus 0", ["--cpus"]),
     ("-n 64 --gpus 4 --platform tsubame2.5", ["--gpus"]),
     ("-n 64 --nodes 4 --grid 2x3", ["--grid"]),

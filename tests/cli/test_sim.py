@@ -1,6 +1,7 @@
 """`tilelab sim cholesky`: its counts, its times and its refusals."""
 
 import json
+import re
 
 import pytest
 
@@ -236,3 +237,10 @@ def test_a_matrix_is_checked_though_only_its_order_is_used(tilelab, tmp_path):
     assert tilelab.json("sim cholesky --matrix good.mtx")["config"]["n"] == 3
     assert "nan.mtx:4" in tilelab.refusal("sim cholesky --matrix nan.mtx")
     assert "symmetric" in tilelab.refusal("sim cholesky --matrix lopsided.mtx")
+
+
+@pytest.mark.parametrize("n", [5, 13, 14, 26, 27, 32, 33, 39, 40])
+def test_the_least_memory_that_a_refusal_names_is_enough(tilelab, n):
+    case = f"sim cholesky -n {n} --tile 13 --strategy fifo --device-mem"
+    least = int(re.search(r"needs (\d+)", tilelab.refusal(case, 8))[1])
+    assert tilelab.json(case, least)["peak_device_bytes"] == least

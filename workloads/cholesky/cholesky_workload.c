@@ -72,12 +72,15 @@ static int64_t largest_inputs_bytes(const tl_cholesky *problem)
 static tl_demand demand(const void *state)
 {
     const tl_cholesky *const problem = state;
-    static const tl_cholesky_kernel largest[] = {TL_POTRF, TL_TRSM, TL_GEMM};
-    const int32_t row = (int32_t)tl_min(problem->tiles - 1, 2);
+    /* A trsm on full tiles outweighs a gemm on a last row that is under half as tall. */
+    const int64_t full = tl_cholesky_tile_bytes(problem, 0, 0);
+    const int64_t trsm = problem->tiles > 1 ? full + tl_cholesky_tile_bytes(problem, 1, 0) : 0;
+    const int64_t gemm = problem->tiles > 2 ? full + 2 * tl_cholesky_tile_bytes(problem, 2, 0) : 0;
+    const tl_cholesky_kernel largest = gemm > trsm ? TL_GEMM : trsm > 0 ? TL_TRSM : TL_POTRF;
     const double side = problem->tiles;
     return (tl_demand){
-        .largest_kernel = tl_cholesky_kernel_names[largest[row]],
-        .task_bytes = tl_cholesky_tile_bytes(problem, row, 0) + largest_inputs_bytes(problem),
+        .largest_kernel = tl_cholesky_kernel_names[largest],
+        .task_bytes = tl_max(full, tl_max(trsm, gemm)),
         .host_bytes = tl_cholesky_bytes(problem),
         .tasks = side * (side + 1) * (side + 2) / 6,
     };

@@ -86,7 +86,8 @@ static void load(tl_gmres_graph *graph, const tl_gmres_own_part *part, tl_block 
 /* Data that is to stay on the devices goes there before the solve's clock starts. */
 static void upload(tl_gmres_graph *graph)
 {
-    if (!graph->problem->resident || graph->problem->sync || tl_cpus_share_work(graph->setup))
+    const bool on_cpus = graph->setup->cpus > 0 && !graph->setup->policies.split->devices_only;
+    if (!graph->problem->resident || graph->problem->sync || on_cpus)
         return;
     for (size_t index = 0; index < graph->parts.count; index++) {
         const tl_gmres_own_part *const part = &graph->parts.items[index];

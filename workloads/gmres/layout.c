@@ -177,8 +177,9 @@ static int64_t measure_part(const tl_gmres_method *method, const tl_gmres_part *
     const int64_t scalars = 2 * tl_gmres_vector_bytes(method->restart + 1);
     footprint->lasting += lasting;
     footprint->basis += basis;
+    const int64_t second_panel = method->panel_width > method->restart ? 0 : panel;
     note_task(footprint, TL_GMRES_SPMV,
-              tl_gmres_csr_bytes(part) + panel + tl_max(panel, 2 * column));
+              tl_gmres_csr_bytes(part) + panel + tl_max(second_panel, 2 * column));
     note_task(footprint, TL_GMRES_SWEEP,
               tl_min(basis, TL_GMRES_MAX_PANELS * panel) + column + scalars);
     return lasting + basis + scalars;
