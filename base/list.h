@@ -23,11 +23,6 @@ static inline int32_t tl_chain_front(const tl_chain *chain)
     return chain->front - 1;
 }
 
-static inline int32_t tl_chain_back(const tl_chain *chain)
-{
-    return chain->back - 1;
-}
-
 static inline int32_t tl_chain_next(const tl_links *links, int32_t id)
 {
     return links->items[id].next - 1;

@@ -47,7 +47,7 @@ static bool take_from_split(tl_engine *engine, int32_t worker, bool *offered)
 
 static void feed_idle_cpus(tl_engine *engine, bool *offered)
 {
-    const bool share_the_work = engine->setup->cpus > 0 && !engine->policies->split->devices_only;
+    const bool share_the_work = tl_split_uses_cpus(engine->setup);
     for (int32_t worker = engine->device_count; worker < engine->worker_count; worker++) {
         if (engine->workers[worker].window_length > 0)
             continue;

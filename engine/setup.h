@@ -35,6 +35,12 @@ const tl_gpu_spec *tl_gpu_spec_of(const tl_setup *setup, int32_t rank, int32_t d
 int64_t tl_device_bytes(const tl_setup *setup, int32_t rank, int32_t device);
 int64_t tl_smallest_device_bytes(const tl_setup *setup);
 
+/* Whether there are CPU workers and the split gives them tasks that a device could run. */
+static inline bool tl_split_uses_cpus(const tl_setup *setup)
+{
+    return setup->cpus > 0 && !setup->policies.split->devices_only;
+}
+
 /* Devices, then CPU workers. A rank always has one of those, for tasks that only a host can run. */
 int32_t tl_worker_count(const tl_setup *setup);
 

@@ -86,8 +86,7 @@ static void load(tl_gmres_graph *graph, const tl_gmres_own_part *part, tl_block 
 /* Data that is to stay on the devices goes there before the solve's clock starts. */
 static void upload(tl_gmres_graph *graph)
 {
-    const bool on_cpus = graph->setup->cpus > 0 && !graph->setup->policies.split->devices_only;
-    if (!graph->problem->resident || graph->problem->sync || on_cpus)
+    if (!graph->problem->resident || graph->problem->sync || tl_split_uses_cpus(graph->setup))
         return;
     for (size_t index = 0; index < graph->parts.count; index++) {
         const tl_gmres_own_part *const part = &graph->parts.items[index];
@@ -222,13 +221,4 @@ static void *start(const void *problem, const tl_setup *setup, tl_engine *engine
     return tl_flow_start(engine, &program, graph);
 }
 
-const tl_graph_type tl_gmres_graph_type = {
-    .start = start,
-    .destroy = tl_flow_destroy,
-    .on_done = tl_flow_on_done,
-    .is_done = tl_flow_is_done,
-    .next_in_plan = tl_flow_next_in_plan,
-    .next_use = tl_flow_next_use,
-    .reach = tl_flow_reach,
-    .report = tl_flow_report,
-};
+const tl_graph_type tl_gmres_graph_type = {.start = start, TL_FLOW_HOOKS};

@@ -121,13 +121,4 @@ static void *start(const void *state, const tl_setup *setup, tl_engine *engine)
     return tl_flow_start(engine, &hooks, self);
 }
 
-const tl_graph_type tl_product_graph_type = {
-    .start = start,
-    .destroy = tl_flow_destroy,
-    .on_done = tl_flow_on_done,
-    .is_done = tl_flow_is_done,
-    .next_in_plan = tl_flow_next_in_plan,
-    .next_use = tl_flow_next_use,
-    .reach = tl_flow_reach,
-    .report = tl_flow_report,
-};
+const tl_graph_type tl_product_graph_type = {.start = start, TL_FLOW_HOOKS};

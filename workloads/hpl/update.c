@@ -85,8 +85,7 @@ static tl_divisible describe(const tl_blocking *blocking, const tl_setup *setup,
     const int32_t hosts = tl_worker_count(setup) - setup->devices;
     tl_divisible work = {
         .devices = accelerated ? setup->devices : 0,
-        .cpus =
-            accelerated && (setup->cpus == 0 || setup->policies.split->devices_only) ? 0 : hosts,
+        .cpus = accelerated && !tl_split_uses_cpus(setup) ? 0 : hosts,
         .width = tl_divide_up(whole.columns, blocking->unit),
         .chunks = tl_divide_up(whole.rows, blocking->dpem.chunk),
         .widest = blocking->widest / blocking->unit,
