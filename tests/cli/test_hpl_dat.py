@@ -49,11 +49,24 @@ def test_public_files(tilelab: Tilelab, data: Path, name: str, case: tuple[int, 
     ({6: "40 50Ns"}, "\n", "\n"),
     ({6: "\t40\t50 Ns (185363=64GB; 99 is too few)"}, "\n", ""),
     ({6: "40 50 60 70 Ns", 1: "", 2: "3 4"}, "\n", "\n" + "7 more\n" * 40),
+    ({}, "\n\n", "\n"),
+    ({}, "\r\r\n", ""),
+    ({1: "\nA title"}, "\n", "\n"),
+    ({5: " \t\n2 # of Ns", 9: "\n0 PMAP"}, "\n", "\n"),
 ])
 def test_values_are_read_by_their_line(tilelab: Tilelab, changes: dict[int, str], ending: str,
                                        tail: str) -> None:
     write_dat(tilelab, changes, ending, tail)
     assert cases_of(tilelab, "HPL.dat") == [(40, 8, "1x1"), (50, 8, "1x1")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_file_saved_another_way_gives_the_same(tilelab: Tilelab, encoding: str) -> None:
+    write_dat(tilelab, {})
+    text = "\r\n".join(["Été", *LINES[1:-1], "1.6D+01 seuil"])
+    (tilelab.folder / "mon été.dat").write_bytes(text.encode(encoding))
+    assert (tilelab.json_lines("sim hpl --dat 'mon été.dat'")
+            == tilelab.json_lines("sim hpl --dat HPL.dat"))
 
 
 def test_pmap_is_honoured(tilelab: Tilelab) -> None:
@@ -90,6 +103,12 @@ def test_under_mpirun(tilelab: Tilelab) -> None:
 @pytest.mark.parametrize("changes, words", [
     ({5: "3"}, "HPL.dat:6: expected value 3 of the 3 Ns"),
     ({6: "1e5 50"}, "HPL.dat:6: expected value 1"),
+    ({6: "40 50k"}, "HPL.dat:6: expected value 2"),
+    ({6: "40'000 50"}, "HPL.dat:6: expected value 1"),
+    ({6: "40\u00a0000 50"}, "HPL.dat:6: expected value 1"),
+    ({5: "\n\n2", 8: "0"}, "HPL.dat:10: expected value 1 of the 1 NBs"),
+    ({1: "", 8: "0"}, "HPL.dat:8: expected value 1 of the 1 NBs"),
+    ({13: "0,5"}, "HPL.dat:13: expected the threshold, a number such as 16.0, but found '0,5'"),
     ({8: "0"}, "HPL.dat:8: expected value 1 of the 1 NBs"),
     ({9: "2"}, "HPL.dat:9: expected PMAP"),
     ({11: "99999", 12: "99999"}, "above the limit"),

@@ -1,5 +1,6 @@
 /* HPL's input file. As in HPL, a value is known by its line alone: the rest of the line is a
- * comment, and so are values beyond the count on the line before. */
+ * comment, and so are values beyond the count on the line before. A file that makes no sense that
+ * way is read again without its blank lines. */
 #ifndef TL_WORKLOADS_HPL_DAT_H
 #define TL_WORKLOADS_HPL_DAT_H
 
