@@ -148,7 +148,9 @@ double tl_result_number(const json_t *row, const char *key, tl_unit *unit)
 bool tl_result_matches(const json_t *row, const char *key, const char *text)
 {
     tl_unit unit = TL_UNIT_NONE;
-    return strcmp(tl_result_format(row, key).text, text) == 0 ||
+    /* Case tells units and paths apart, but no two strategies. */
+    const bool any_case = tl_keys_equal(key, "strategy");
+    return (any_case ? strcasecmp : strcmp)(tl_result_format(row, key).text, text) == 0 ||
            tl_result_number(row, key, NULL) == parse_any_quantity(text, &unit);
 }
 

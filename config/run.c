@@ -47,6 +47,7 @@ static bool resolve(tl_run *run, tl_settings *settings, const tl_surroundings *s
         !tl_load_plugins(run->registry, settings, error) ||
         !load_platform(run, settings, surroundings->platform, error))
         return false;
+    tl_setting_resolve(settings, "strategy", json_string(strategy->name));
     if (!tl_setting_has(settings, "schedule"))
         tl_setting_resolve(settings, "schedule", json_string(strategy->schedule));
 

@@ -38,7 +38,7 @@ bool tl_strategy_find(const char *name, const tl_strategy **strategy, tl_error *
     for (size_t index = 0; index < TL_COUNT_OF(strategies); index++) {
         *strategy = &strategies[index];
         names[index] = strategies[index].name;
-        if (strcmp(names[index], name) == 0)
+        if (strcasecmp(names[index], name) == 0)
             return true;
     }
     return TL_FAIL(error, TL_EXIT_USAGE,
@@ -77,12 +77,26 @@ static bool resolve_parameter(const tl_settings *settings, const tl_parameter *p
     return true;
 }
 
+static const char *registered_spelling(const tl_registry *registry, tl_axis axis, const char *name)
+{
+    const char *spelling = name;
+    const tl_policy_info *policy;
+    for (size_t index = 0; (policy = tl_registry_at(registry, axis, index)); index++) {
+        if (strcmp(policy->name, name) == 0)
+            return name;
+        if (strcasecmp(policy->name, name) == 0)
+            spelling = policy->name;
+    }
+    return spelling;
+}
+
 static bool choose(tl_run *run, tl_axis axis, const char *fallback, const char *bundle,
                    const tl_policy_info **chosen, tl_error *error)
 {
     const char *const option = tl_axis_name(axis);
     const char *const given = tl_setting_text(run->settings, option);
-    if (!tl_registry_find(run->registry, axis, given ? given : fallback, chosen, error))
+    const char *const name = given ? registered_spelling(run->registry, axis, given) : fallback;
+    if (!tl_registry_find(run->registry, axis, name, chosen, error))
         return false;
     const tl_policy_info *const policy = *chosen;
     if (!tl_policy_suits(policy, run->workload->name))

@@ -31,7 +31,7 @@ bool tl_workload_find(const char *name, const tl_workload **workload, tl_error *
     for (size_t index = 0; index < WORKLOAD_COUNT; index++) {
         *workload = workloads[index];
         names[index] = workloads[index]->name;
-        if (strcmp(names[index], name) == 0)
+        if (strcasecmp(names[index], name) == 0)
             return true;
     }
     return TL_FAIL(error, TL_EXIT_USAGE,

@@ -68,7 +68,7 @@ static bool find_kind(const char *name, const kind **found, tl_error *error)
     for (size_t i = 0; i < TL_COUNT_OF(kinds); i++) {
         *found = &kinds[i];
         names[i] = kinds[i].name;
-        if (strcmp(name, names[i]) == 0)
+        if (strcasecmp(name, names[i]) == 0)
             return true;
     }
     return TL_FAIL(error, TL_EXIT_USAGE,
@@ -126,8 +126,10 @@ bool tl_figure_from_json(const json_t *object, tl_figure *figure, const char **f
         return TL_FAIL(error, TL_EXIT_USAGE,
                        "a figure needs a \"kind\", as in {\"kind\": \"scaling\"}");
     const kind *known = NULL;
-    return find_kind(figure->kind, &known, error) &&
-           (!*file || tl_check_figure_path(*file, error)) &&
+    if (!find_kind(figure->kind, &known, error))
+        return false;
+    figure->kind = known->name;
+    return (!*file || tl_check_figure_path(*file, error)) &&
            read_time("from", from, &figure->from_seconds, error) &&
            read_time("until", until, &figure->until_seconds, error);
 }

@@ -9,6 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    MAX_AXES = 1000,
+    MAX_VALUES = 10 * TL_SWEEP_MAX_RUNS, /* of all axes, which a few short ranges could multiply */
+};
+
 const char *tl_sweep_axis_name(const tl_sweep_axis *axis)
 {
     return axis->pair_key ? axis->pair_key : axis->option->name;
@@ -39,6 +44,9 @@ bool tl_expand_value(const json_t *value, bool ranges, json_t *values, tl_error 
         return append_scalar(value, values, error);
     if (json_array_size(value) == 0)
         return TL_FAIL(error, TL_EXIT_USAGE, "the list is empty; give at least one value");
+    if (json_array_size(value) > TL_SWEEP_MAX_RUNS)
+        return TL_FAIL(error, TL_EXIT_USAGE, "the list is over the limit of %d values",
+                       TL_SWEEP_MAX_RUNS);
     for (size_t i = 0; i < json_array_size(value); i++)
         if (!append_scalar(json_array_get(value, i), values, error))
             return false;
@@ -59,8 +67,8 @@ static bool check_values(const tl_sweep_axis *axis, tl_error *error)
 {
     for (size_t i = 0; i < json_array_size(axis->values); i++) {
         const char *const value = tl_text_at(axis->values, i);
-        if (axis->option->kind == TL_OPTION_SWITCH && strcmp(value, "on") != 0 &&
-            strcmp(value, "off") != 0)
+        if (axis->option->kind == TL_OPTION_SWITCH && strcasecmp(value, "on") != 0 &&
+            strcasecmp(value, "off") != 0)
             return TL_FAIL(error, TL_EXIT_USAGE, "'%s' is neither on nor off", value);
         if (axis->pair_key && i > 0 && strchr(value, '='))
             return TL_FAIL(error, TL_EXIT_USAGE,
@@ -68,6 +76,18 @@ static bool check_values(const tl_sweep_axis *axis, tl_error *error)
                            value, axis->option->name);
     }
     return true;
+}
+
+static bool check_size(const tl_sweep_axes *axes, tl_error *error)
+{
+    size_t values = 0;
+    for (size_t i = 0; i < axes->count; i++)
+        values += json_array_size(axes->items[i].values);
+    return (axes->count <= MAX_AXES && values <= MAX_VALUES) ||
+           TL_FAIL(error, TL_EXIT_USAGE,
+                   "the sweep is over the limit of %d options and keys, or of %d values in all; "
+                   "give fewer, or put fixed keys in a platform file",
+                   MAX_AXES, MAX_VALUES);
 }
 
 static bool add_axis(tl_sweep_axes *axes, const tl_option *option, const char *pair_key,
@@ -79,7 +99,7 @@ static bool add_axis(tl_sweep_axes *axes, const tl_option *option, const char *p
     const bool expanded = is_one_value(option, value)
                               ? append_scalar(value, axis.values, error)
                               : tl_expand_value(value, ranges, axis.values, error);
-    if (expanded && check_values(&axis, error))
+    if (expanded && check_values(&axis, error) && check_size(axes, error))
         return true;
     tl_error_prefix(error, "%s%s%s%s", tl_option_dashes(option), option->name, pair_key ? " " : "",
                     pair_key ? pair_key : "");

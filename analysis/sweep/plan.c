@@ -77,7 +77,7 @@ static void add_flag(tl_planned_run *run, const char *name)
 static void add_axis_words(tl_planned_run *run, const tl_sweep_axis *axis)
 {
     const char *const value = tl_text_at(axis->values, axis->at);
-    if (axis->option->kind == TL_OPTION_SWITCH && strcmp(value, "off") == 0)
+    if (axis->option->kind == TL_OPTION_SWITCH && strcasecmp(value, "off") == 0)
         return;
     add_flag(run, axis->option->name);
     if (axis->pair_key)
@@ -180,9 +180,9 @@ static bool read_engines(planner *state, tl_error *error)
     bool valid = !given || tl_expand_value(given, false, names, error);
     state->uses[TL_DRIVER_SIM] = !given;
     for (size_t i = 0; valid && i < json_array_size(names); i++) {
-        const bool real = strcmp(tl_text_at(names, i), "real") == 0;
+        const bool real = strcasecmp(tl_text_at(names, i), "real") == 0;
         state->uses[real ? TL_DRIVER_REAL : TL_DRIVER_SIM] = true;
-        valid = real || strcmp(tl_text_at(names, i), "sim") == 0 ||
+        valid = real || strcasecmp(tl_text_at(names, i), "sim") == 0 ||
                 TL_FAIL(error, TL_EXIT_USAGE, "unknown engine '%s'; give sim, real or sim,real",
                         tl_text_at(names, i));
     }

@@ -1,5 +1,6 @@
 #include "analysis/sweep/values.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -92,6 +93,20 @@ static const char *take_item(const char *list, char *item)
     return *list ? list + 1 : NULL;
 }
 
+/* As in 1,5GiB. A bare 0 is a value in any unit. */
+static bool has_decimal_comma(const char *item, const char *next)
+{
+    static const char digits[] = "0123456789";
+    const size_t whole = strspn(item, digits);
+    if (!next || whole == 0 || whole > 3 || item[whole] != '\0' || item[0] == '0')
+        return false;
+    const char *const unit = next + strspn(next, digits);
+    const char first = *tl_skip_blanks(unit);
+    const bool exponent =
+        (first == 'e' || first == 'E') && unit[1] && strchr("+-0123456789", unit[1]);
+    return unit > next && !exponent && (isalpha((unsigned char)first) || first & 0x80);
+}
+
 bool tl_expand_list(const char *list, bool ranges, json_t *values, tl_error *error)
 {
     char *const item = tl_allocate(strlen(list) + 1, 1);
@@ -107,6 +122,15 @@ bool tl_expand_list(const char *list, bool ranges, json_t *values, tl_error *err
             expanded =
                 TL_FAIL(error, TL_EXIT_USAGE,
                         "commas separate the values of '%s'; write numbers without them", list);
+        else if (ranges && has_decimal_comma(item, rest))
+            expanded =
+                TL_FAIL(error, TL_EXIT_USAGE,
+                        "commas separate the values of '%.200s'; write a decimal point, or give "
+                        "%s its unit",
+                        list, item);
+        else if (json_array_size(values) >= TL_SWEEP_MAX_RUNS)
+            expanded = TL_FAIL(error, TL_EXIT_USAGE, "the list is over the limit of %d values",
+                               TL_SWEEP_MAX_RUNS);
         else if (ranges && isdigit((unsigned char)item[0]) && strchr(item, ':'))
             expanded = expand_range(item, values, error);
         else if (json_array_append_new(values, json_string(item)) != 0)

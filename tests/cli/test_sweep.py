@@ -58,6 +58,8 @@ def test_every_combination_is_run_drawn_and_reported(tilelab: Tilelab, tmp_path:
     ("-n 2048,4096,8192 --nodes 1,2,4 --zip nodes,n", "n", [2048, 4096, 8192]),
     ("-n 4096 --seed 5 --repeat 3", "seed", [5, 6, 7]),
     ("-n 4096,4096", "n", [4096]),
+    ("-n 512,1e3", "n", [512, 1000]),
+    ("-n 4096 --set pcie.latency=0,5us", "set", [{"pcie.latency": "0"}, {"pcie.latency": "5us"}]),
 ])
 def test_lists_ranges_and_pairs(tilelab: Tilelab, axes: str, key: str, values: list[int]) -> None:
     rows = tilelab.json_lines(f"sweep cholesky --strategy byij {axes} -o out")
@@ -71,6 +73,8 @@ def test_lists_ranges_and_pairs(tilelab: Tilelab, axes: str, key: str, values: l
     ("cholesky -n 4096 --device-memory 1GiB -o out", "--device-mem"),
     ("cholesky -n 4096,many -o out", "many"),
     ("cholesky -n 47,000 -o out", "without them"),
+    ("cholesky -n 4096 --device-mem 1,5GiB -o out", "decimal point"),
+    ("cholesky -n 4096 --set 'pcie.bandwidth=7,5 GB/s' -o out", "decimal point"),
     ("cholesky -n 4096, 8192 -o out", "no blanks"),
     ("cholesky -n 4096 --nodes 4:1 -o out", "not a range"),
     ("cholesky -n 4096 --nodes 1:4:x1 -o out", "not a range"),
@@ -109,6 +113,21 @@ def test_an_experiment_file(tilelab: Tilelab, tmp_path: Path) -> None:
                           ({"figures": [{"kind": "scalng"}]}, "'scaling'")]:
         (tmp_path / "bad.json").write_text(json.dumps({**experiment, "zip": None, **mistake}))
         assert said in tilelab.refusal("sweep bad.json -o none")
+
+
+def test_names_may_have_any_letter_case(tilelab: Tilelab, tmp_path: Path) -> None:
+    experiment = json.dumps({
+        "workload": "Cholesky", "engine": "Sim",
+        "figures": [{"kind": "Gflops", "baseline": "Sync"}],
+        "options": {"n": 4096, "strategy": ["Sync", "ByIJ"], "evict": "LRU", "platform": "mirage",
+                    "precision": "Single", "trace-inputs": "Off"}})
+    (tmp_path / "mixed.json").write_text(experiment)
+    (tmp_path / "lower.json").write_text(experiment.lower())
+    mixed, lower = ([(row["config"], row["seconds"])
+                     for row in tilelab.json_lines(f"sweep {name}.json -o {name}")]
+                    for name in ("mixed", "lower"))
+    assert mixed == lower
+    assert len({path.read_text() for path in tmp_path.glob("*/gflops.data")}) == 1
 
 
 def test_a_failed_run_is_recorded_and_tried_again(tilelab: Tilelab, tmp_path: Path) -> None:
