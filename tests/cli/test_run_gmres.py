@@ -141,6 +141,18 @@ def test_stagnation_is_a_result(tilelab: Tilelab, data: Path, command: str) -> N
     assert summary["residual"] > 1e-3
 
 
+def test_the_residual_of_a_stagnated_run_is_that_of_its_x(tilelab: Tilelab) -> None:
+    n = 60
+    entries = {(i, j): 2.0 if i == j else -1.0
+               for i in range(1, n + 1) for j in (i - 1, i) if j > 0}
+    write_matrix(tilelab.folder / "a.mtx", n, entries)
+    summary, x = solve(tilelab, "--matrix a.mtx --restart 2 --max-iterations 9 --nodes 2", status=1)
+    padded = [0, *x, 0]
+    scaled = [(1 - 2 * padded[i] + padded[i - 1] + padded[i + 1]) / 2 for i in range(1, n + 1)]
+    assert summary["status"] == "not-converged"
+    assert summary["residual"] == pytest.approx(math.hypot(*scaled), rel=1e-9)
+
+
 def test_a_singular_system_ends_without_a_nan(tilelab: Tilelab) -> None:
     write_matrix(tilelab.folder / "a.mtx", 2, {(1, 1): 1.0})
     write_vector(tilelab.folder / "b.mtx", [0.0, 3.0])
@@ -157,7 +169,7 @@ def test_an_overflow_fails_the_check(tilelab: Tilelab, options: str) -> None:
 
 
 def test_too_large_for_the_host(tilelab: Tilelab) -> None:
-    assert "memory" in tilelab("run gmres -n 2000000000 --gpus 0", status=None).stderr
+    assert "of host memory" in tilelab.refusal("run gmres -n 2000000000 --restart 1000 --gpus 0")
 
 
 @needs_standin
