@@ -48,6 +48,15 @@ static void on_out_of_memory(size_t bytes)
     end_abruptly(message, SIGTERM, TL_EXIT_SYSTEM);
 }
 
+/* SimGrid aborts when an allocation fails. After any other abort, the process still dies of it. */
+static void on_abort(int number)
+{
+    (void)number;
+    if (errno == ENOMEM)
+        end_abruptly("tilelab: out of memory\n", SIGTERM, TL_EXIT_SYSTEM);
+    tl_output_remove_unfinished();
+}
+
 static void *allocate_for_json(size_t bytes)
 {
     void *const memory = malloc(bytes);
@@ -78,6 +87,7 @@ void tl_process_start(void)
 {
     tl_on_out_of_memory(on_out_of_memory);
     json_set_alloc_funcs(allocate_for_json, free);
+    catch_signal(SIGABRT, on_abort);
     tl_process_catch_signals();
 }
 
@@ -86,13 +96,19 @@ void tl_process_on_abrupt_end(void (*stop)(int signal_number))
     stop_children = stop;
 }
 
-int tl_process_finish(int status)
+bool tl_process_flush(tl_error *error)
 {
     errno = 0;
     if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    tl_error error;
-    tl_error_set(&error, TL_EXIT_SYSTEM, "cannot write to standard output: %s",
+        return true;
+    tl_error_set(error, TL_EXIT_SYSTEM, "cannot write to standard output: %s",
                  errno ? strerror(errno) : "the disk is full or the pipe is closed");
-    return tl_error_report(&error);
+    clearerr(stdout); /* so that it is said once */
+    return false;
+}
+
+int tl_process_finish(int status)
+{
+    tl_error error;
+    return tl_process_flush(&error) ? status : tl_error_report(&error);
 }

@@ -3,6 +3,8 @@
 #ifndef TL_BASE_PROCESS_H
 #define TL_BASE_PROCESS_H
 
+#include "base/error.h"
+
 /* Call first in main. Running out of memory, in jansson too, then ends with status 3, and SIGINT,
  * SIGTERM and SIGHUP with 128 + N. A closed pipe or a file size limit becomes a write error. */
 void tl_process_start(void);
@@ -13,6 +15,10 @@ void tl_process_catch_signals(void);
 /* `stop` runs before either of those endings, to end child processes, say. It is given the signal,
  * or SIGTERM when memory ran out, and must be safe in a signal handler. NULL removes it. */
 void tl_process_on_abrupt_end(void (*stop)(int signal_number));
+
+/* Between the results of a long command: a signal cannot lose what was printed, and the command
+ * can stop once nobody reads. */
+bool tl_process_flush(tl_error *error);
 
 /* What main returns: `status`, or 3 with a message if standard output could not be written. */
 int tl_process_finish(int status);

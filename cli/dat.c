@@ -2,6 +2,7 @@
 
 #include "analysis/child.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "cli/command.h"
 #include "cli/launcher.h"
 
@@ -29,7 +30,7 @@ static bool simulate_case(const void *context, int count, const char *const *arg
     (void)context, (void)count;
     tl_child child;
     tl_child_result result;
-    if (!tl_child_start(simulate_in_child, arguments, &child, error))
+    if (!tl_process_flush(error) || !tl_child_start(simulate_in_child, arguments, &child, error))
         return false;
     tl_child_wait(&child, 1, &result);
     if (*result.errors)
@@ -83,7 +84,6 @@ static bool launch_grid(const tl_dat_cases *cases, int32_t grid, int *status, tl
     int own_status = TL_EXIT_OK;
     const bool ok = tl_launch_ranks(&launch, stdout, &own_status, error);
     *status = (int)tl_max(*status, own_status);
-    fflush(stdout);
     free((void *)arguments);
     free(choice);
     return ok;

@@ -151,7 +151,7 @@ static _Noreturn void become_child(const command_line *line, const tl_launch *la
     _exit(TL_EXIT_OK);
 }
 
-/* Runs in a signal handler. */
+/* Safe in a signal handler. */
 static void stop_child(int signal_number)
 {
     (void)signal_number;
@@ -165,23 +165,42 @@ static void stop_child(int signal_number)
     kill(-child, SIGKILL);
 }
 
-/* Returns the status that the ranks reported, or -1. */
-static int relay(FILE *input, FILE *output)
+typedef struct source {
+    int descriptor;
+    bool failed;
+    tl_error *error;
+} source;
+
+/* Nothing waits in our buffer while we wait for the ranks, at less cost than a flush a line. */
+static ssize_t flush_and_read(void *cookie, char *bytes, size_t count)
 {
-    int status = -1;
+    source *const ranks = cookie;
+    ranks->failed = ranks->failed || !tl_process_flush(ranks->error);
+    return ranks->failed ? -1 : read(ranks->descriptor, bytes, count);
+}
+
+/* *status becomes what the ranks reported, or -1. */
+static bool relay(int descriptor, FILE *output, int *status, tl_error *error)
+{
+    source ranks = {descriptor, .error = error};
+    FILE *const input = fopencookie(&ranks, "r", (cookie_io_functions_t){.read = flush_and_read});
+    if (!input)
+        return TL_FAIL(error, TL_EXIT_SYSTEM, "out of memory");
+    *status = -1;
     char *line = NULL;
     size_t capacity = 0;
-    while (getline(&line, &capacity, input) > 0) {
+    while (getline(&line, &capacity, input) > 0 && !ranks.failed) {
         const char *const report = strstr(line, TL_STATUS_LINE); /* launchers may label lines */
         if (report) {
             const int reported = (int)strtol(report + strlen(TL_STATUS_LINE), NULL, 10);
-            status = reported > status ? reported : status;
+            *status = reported > *status ? reported : *status;
         } else {
             fputs(line, output);
         }
     }
     free(line);
-    return status;
+    fclose(input);
+    return !ranks.failed;
 }
 
 static bool explain_loss(const char *program, int ending, tl_error *error)
@@ -203,8 +222,7 @@ static bool supervise(const command_line *line, const tl_launch *launch, FILE *o
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return TL_FAIL(error, TL_EXIT_SYSTEM, "cannot start the ranks: %s", strerror(errno));
-    FILE *const input = fdopen(ends[0], "r");
-    const pid_t child = input ? fork() : -1;
+    const pid_t child = fork();
     if (child == 0)
         become_child(line, launch, ends[1]);
     if (child < 0)
@@ -212,15 +230,18 @@ static bool supervise(const command_line *line, const tl_launch *launch, FILE *o
     close(ends[1]);
 
     int ending = 0;
+    bool relayed = false;
     if (child > 0) {
         running_child = child;
         tl_process_on_abrupt_end(stop_child);
-        *status = relay(input, output);
+        relayed = relay(ends[0], output, status, error);
+        if (!relayed)
+            stop_child(SIGTERM);
         waitpid(child, &ending, 0);
         tl_process_on_abrupt_end(NULL);
     }
-    (void)(input ? fclose(input) : close(ends[0]));
-    return child > 0 &&
+    close(ends[0]);
+    return relayed &&
            ((*status >= 0 && ending == 0) || explain_loss(line->items[0], ending, error));
 }
 

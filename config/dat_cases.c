@@ -62,7 +62,7 @@ static bool keep_named_grid(const tl_settings *settings, tl_hpl_dat *dat, tl_err
             continue;
         if ((int64_t)dat->grid_rows.values[grid] * dat->grid_columns.values[grid] > TL_MAX_RANKS)
             return TL_FAIL(error, TL_EXIT_USAGE,
-                           "%s:11: grid %s is above the limit of %d ranks; give a smaller one",
+                           "%s: grid %s is above the limit of %d ranks; give a smaller one",
                            tl_setting_text(settings, "dat"), grid_word(dat, grid).text,
                            TL_MAX_RANKS);
         dat->grid_rows.values[kept] = dat->grid_rows.values[grid];
@@ -96,7 +96,7 @@ void tl_dat_cases_warn(const tl_dat_cases *cases)
             "forms of L1 and U, equilibration and alignment",
             path);
     if (cases->dat.threshold <= 0)
-        tl_warn("%s:13: the threshold is not positive, so the residual check is skipped", path);
+        tl_warn("%s: the threshold is not positive, so the residual check is skipped", path);
 }
 
 static void print_rule(char stroke, FILE *stream)
@@ -175,7 +175,6 @@ static void report(batch *self, const json_t *summary, int32_t grid)
         tl_summary_print(summary, true, self->stream);
     else
         print_as_hpl(summary, &self->cases->dat, grid, self->stream);
-    fflush(self->stream);
     self->status = (int)tl_max(self->status, tl_summary_exit_status(summary));
 }
 

@@ -26,8 +26,9 @@ void tl_dat_cases_warn(const tl_dat_cases *cases);
 typedef bool (*tl_case_runner)(const void *context, int count, const char *const *arguments,
                                json_t **summary, tl_error *error);
 
-/* In HPL's order, until one fails. Each result goes to the stream at once, in HPL's own form or as
- * JSON, and *status becomes the worst; without a stream, neither happens. */
+/* In HPL's order, until one fails. Each result goes to the stream, in HPL's own form or as JSON,
+ * and *status becomes the worst; without a stream, neither happens. The runner flushes the stream
+ * before a case, as only it can make all ranks stop if that fails. */
 bool tl_dat_cases_run(const tl_dat_cases *cases, tl_case_runner runner, const void *context,
                       FILE *stream, int *status, tl_error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "real/blas_buffers.h"
 #include "real/tile_rule.h"
 
 #include <math.h>
@@ -80,7 +81,7 @@ bool tl_workers_open(const tl_machine *machine, const tl_run *run, const tl_nume
         if (!type->open(&request, &(*workers)[worker], error))
             return false;
     }
-    return true;
+    return tl_blas_reserve_buffers(count, error);
 }
 
 void tl_workers_close(tl_device **workers)

@@ -1,6 +1,7 @@
 #include "real/stopwatch.h"
 
 #include "base/memory.h"
+#include "real/blas_buffers.h"
 #include "real/monotonic.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ bool tl_stopwatch_open(const tl_device_type *type, int32_t index, int64_t arena_
                                        .arena_bytes = arena_bytes,
                                        .workload = numerics->name,
                                        .cpu_kernels = &numerics->cpu};
-    return type->open(&request, &stopwatch->device, error);
+    return tl_blas_reserve_buffers(1, error) && type->open(&request, &stopwatch->device, error);
 }
 
 void tl_stopwatch_close(tl_stopwatch *stopwatch)

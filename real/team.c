@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/output.h"
 #include "real/leak_check.h"
 
 #include <math.h>
@@ -68,6 +69,7 @@ void tl_team_leave(tl_team *team)
 
 void tl_team_abort(const tl_team *team, const tl_error *error)
 {
+    tl_output_remove_unfinished();
     tl_error_report(error);
     MPI_Abort(team->all, (int)error->status);
 }

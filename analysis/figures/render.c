@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    NOT_FOUND_STATUS = 127,
+    NOT_FOUND_STATUS = 125, /* 127 is the loader's, for a gnuplot that is there but cannot start */
     ENDING_LENGTH = 4,
 };
 

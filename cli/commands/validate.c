@@ -1,6 +1,7 @@
 #include "analysis/ranking.h"
 #include "analysis/sweep/values.h"
 #include "analysis/trace/compare.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/launcher.h"
@@ -203,7 +204,8 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
     bool ok = parse(count, arguments, &self, error);
     for (size_t i = 0;
          ok && self.status <= TL_EXIT_NUMERICAL && i < json_array_size(self.strategies); i++)
-        ok = validate_strategy(&self, json_array_get(self.strategies, i), error);
+        ok = validate_strategy(&self, json_array_get(self.strategies, i), error) &&
+             tl_process_flush(error);
     if (ok && self.contenders.count > 1)
         tl_ranking_print(self.contenders.items, self.contenders.count,
                          self.as_json ? stderr : stdout);

@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "real/command.h"
 #include "real/dat.h"
 #include "real/execute.h"
@@ -38,9 +39,12 @@ static bool carry_out(const tl_invocation *invocation, tl_request *request, json
     return ok;
 }
 
-static bool run_dat_case(const void *invocation, int count, const char *const *arguments,
+static bool run_dat_case(const void *context, int count, const char *const *arguments,
                          json_t **summary, tl_error *error)
 {
+    const tl_invocation *const invocation = context;
+    if (!tl_team_agree(invocation->team, tl_process_flush(error), error))
+        return false;
     tl_request request;
     const bool ok = tl_request_parse(TL_DRIVER_REAL, count, arguments, &request, error) &&
                     carry_out(invocation, &request, summary, error);

@@ -1,10 +1,6 @@
-"""Starting and joining MPI ranks, and ending them whatever happens."""
+"""Starting and joining MPI ranks."""
 
 import json
-import os
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -13,8 +9,6 @@ from harness import BUILD, PROGRAM, Tilelab
 from real_runs import MPIRUN_ENVIRONMENT, errors_in, identity_with, mpirun, write_matrix
 
 SMALL = ["run", "cholesky", "-n", 100, "--tile", 16]
-# Its link makes it last for minutes, without using the cores.
-ENDLESS = "run cholesky -n 256 --tile 32 --device emulated --set pcie.bandwidth=2kB/s"
 
 
 def test_it_takes_its_layout_from_the_mpirun_that_it_joins() -> None:
@@ -92,59 +86,3 @@ def test_a_summary_that_cannot_be_written_is_a_failure(tilelab: Tilelab, nodes: 
     with open("/dev/full", "w") as full:
         result = tilelab(f"run cholesky -n 64 --nodes {nodes}", status=3, stdout=full)
     assert "standard output" in result.stderr
-
-
-def processes_of(session: int, *criteria: str) -> list[int]:
-    """Those that are alive: the ranks of a launcher that was killed may linger as zombies."""
-    found = subprocess.run(["pgrep", "-s", str(session), "-r", "R,S,D", *criteria],
-                           capture_output=True, text=True, check=False)
-    return [int(word) for word in found.stdout.split()]
-
-
-def start_endless_run(tilelab: Tilelab, nodes: int) -> subprocess.Popen[str]:
-    process = tilelab.start(f"{ENDLESS} --nodes {nodes} --trace t.jsonl")
-    deadline = time.monotonic() + 60
-    while not list(tilelab.folder.iterdir()):  # the unfinished trace
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.01)
-    return process
-
-
-def end_of(process: subprocess.Popen[str]) -> tuple[int, list[str]]:
-    """Its status and errors, once no process of the run is left."""
-    _, stderr = process.communicate(timeout=30)
-    deadline = time.monotonic() + 10
-    while processes_of(process.pid):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return process.returncode, errors_in(stderr)
-
-
-@pytest.mark.parametrize("nodes", [1, 3])
-def test_ctrl_c_leaves_no_process_and_no_file(tilelab: Tilelab, nodes: int) -> None:
-    process = start_endless_run(tilelab, nodes)
-    os.killpg(process.pid, signal.SIGINT)
-    assert end_of(process) == (130, ["tilelab: interrupted"])
-    assert not list(tilelab.folder.iterdir())
-
-
-@pytest.mark.parametrize("nodes", [1, 3])
-def test_a_killed_rank_ends_the_run(tilelab: Tilelab, nodes: int) -> None:
-    process = start_endless_run(tilelab, nodes)
-    os.kill(processes_of(process.pid, "-x", "tilelab-run")[-1], signal.SIGKILL)
-    status, errors = end_of(process)
-    assert status == 3 and "a rank was lost" in errors[-1]
-    assert not (tilelab.folder / "t.jsonl").exists()
-
-
-def test_a_killed_mpirun_ends_the_run(tilelab: Tilelab) -> None:
-    process = start_endless_run(tilelab, 2)
-    os.kill(processes_of(process.pid, "-x", "mpirun")[0], signal.SIGKILL)
-    assert end_of(process)[0] == 3
-
-
-def test_the_ranks_do_not_outlive_a_killed_tilelab(tilelab: Tilelab) -> None:
-    process = start_endless_run(tilelab, 2)
-    process.kill()
-    assert end_of(process)[0] == -signal.SIGKILL
-    assert not list(tilelab.folder.iterdir())

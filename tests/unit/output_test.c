@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -141,6 +142,14 @@ static void exhaust_memory(tl_output *output)
     free(tl_allocate((size_t)1 << 60, 1));
 }
 
+/* As SimGrid does. */
+static void abort_for_want_of_memory(tl_output *output)
+{
+    (void)output;
+    errno = ENOMEM;
+    abort();
+}
+
 static void outgrow_the_size_limit(tl_output *output)
 {
     tl_error error;
@@ -162,6 +171,7 @@ static void a_fault_leaves_a_message_and_the_earlier_file(void **state)
     assert_clean_end(interrupt, 130, "tilelab: interrupted");
     assert_clean_end(terminate, 143, "tilelab: terminated");
     assert_clean_end(exhaust_memory, 3, "tilelab: out of memory");
+    assert_clean_end(abort_for_want_of_memory, 3, "tilelab: out of memory");
     assert_clean_end(outgrow_the_size_limit, 3, "earlier: File too large");
 }
 
