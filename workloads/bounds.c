@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool tl_cpus_share_work(const tl_setup *setup)
+bool tl_has_cpu_workers(const tl_setup *setup)
 {
     return setup->cpus > 0;
 }
@@ -15,7 +15,7 @@ static double seconds_on(const tl_setup *setup, int32_t rank, int32_t worker,
                          const tl_task_class *task)
 {
     const tl_processor processor = worker < setup->devices ? TL_GPU : TL_CPU;
-    if (processor == TL_GPU ? task->host_only : !task->host_only && !tl_cpus_share_work(setup))
+    if (processor == TL_GPU ? task->host_only : !task->host_only && !tl_has_cpu_workers(setup))
         return INFINITY;
     const tl_kernel_model *const model =
         task->model_name

@@ -17,8 +17,8 @@ typedef struct tl_traffic {
     int64_t h2d_bytes, d2h_bytes, received_bytes;
 } tl_traffic;
 
-/* Whether some split could give tasks to CPU workers; a bound holds for every policy. */
-bool tl_cpus_share_work(const tl_setup *setup);
+/* A bound holds for every split, so it counts on CPU workers whether or not this one uses them. */
+bool tl_has_cpu_workers(const tl_setup *setup);
 
 /* One such task on the rank's best worker for it. */
 double tl_fastest_seconds(const tl_setup *setup, int32_t rank, const tl_task_class *task);

@@ -3,6 +3,8 @@
 #include "real/gmres/sample.h"
 #include "real/gmres/system.h"
 #include "workloads/gmres/arithmetic.h"
+#include "workloads/gmres/strip_matrix.h"
+#include "workloads/gmres/wavefront.h"
 
 #include <string.h>
 
@@ -18,7 +20,8 @@ static void gather(const tl_call *call)
 static void multiply(const tl_call *call)
 {
     const tl_product_call product = tl_product_call_of(call);
-    tl_gmres_multiply(&product.matrix, product.source, product.b, product.target);
+    (tl_method_of(call)->edge_rows > 0 ? tl_strip_matrix_multiply : tl_gmres_multiply)(
+        &product.matrix, product.source, product.b, product.target);
 }
 
 static void scatter(const tl_call *call)
@@ -34,6 +37,23 @@ static void sweep(const tl_call *call)
 {
     const tl_gmres_sweep planned = tl_sweep_of(call);
     tl_gmres_run_sweep(&planned, call->operands, call->job.arguments[3]);
+}
+
+static void sweep_in_waves(const tl_call *call)
+{
+    const int64_t *const arguments = call->job.arguments;
+    void *const *const operands = call->operands;
+    const tl_gmres_front front = {tl_method_of(call), (int32_t)arguments[1], arguments[3],
+                                  operands[0],        operands[1],           operands[2],
+                                  operands[3]};
+    if (call->job.task.kernel == TL_GMRES_EDGES) {
+        tl_gmres_sweep_edges(&front);
+        return;
+    }
+    const tl_gmres_csr matrix = call->job.task.operand_count > 4
+                                    ? tl_gmres_csr_in(operands[4], front.rows, arguments[2])
+                                    : (tl_gmres_csr){0};
+    tl_gmres_run_wavefront(&front, &matrix);
 }
 
 static void add(const tl_call *call)
@@ -67,6 +87,10 @@ static bool run(void *worker, const tl_call *call, tl_payload *payload, tl_error
         break;
     case TL_GMRES_SWEEP:
         sweep(call);
+        break;
+    case TL_GMRES_EDGES:
+    case TL_GMRES_WAVEFRONT:
+        sweep_in_waves(call);
         break;
     case TL_GMRES_ADD:
         add(call);

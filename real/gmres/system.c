@@ -4,6 +4,7 @@
 #include "real/pages.h"
 #include "workloads/bounds.h"
 #include "workloads/gmres/blocks.h"
+#include "workloads/gmres/strip_matrix.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,11 @@ static bool build_part(tl_system *system, tl_host_memory *memory, int32_t number
     const int64_t offset = part->first_row - system->first_row;
     tl_gmres_fill_part(problem, part, system->matrices[number], system->b + offset,
                        system->x + offset);
+    if (problem->method.edge_rows > 0) {
+        const tl_gmres_csr matrix =
+            tl_gmres_csr_in(system->matrices[number], part->rows, part->nonzeros);
+        tl_strip_matrix_convert(&matrix);
+    }
     tl_gmres_fill_links(problem, part, system->entries + part->first_link);
     return true;
 }
@@ -51,7 +57,7 @@ static bool map_basis(const tl_rank *rank, int32_t part, tl_error *error)
 {
     const tl_gmres *const problem = rank->run->problem;
     const int64_t rows = problem->layout.parts[part].rows;
-    if (rows == 0 || !tl_cpus_share_work(&rank->run->setup))
+    if (rows == 0 || !tl_has_cpu_workers(&rank->run->setup))
         return true;
     for (int32_t panel = 0; panel < tl_gmres_panel_count(&problem->method); panel++) {
         const int64_t bytes = tl_gmres_panel_bytes(&problem->method, rows, panel);

@@ -94,6 +94,26 @@ def test_no_policy_changes_the_solution(tilelab: Tilelab, options: str) -> None:
     tilelab("analyze t.jsonl")
 
 
+@pytest.mark.parametrize("line, cpus", [
+    ("--matrix laplace2d:131 --iterations 21 --restart 9", 1),
+    ("--matrix laplace2d:37 -n 67001 --nodes 2 --iterations 5 --restart 2 --x0 3", 2),
+    ("-n 50021 --nodes 3 --restart 5", 1), ("-n 16384 --iterations 3 --restart 1", 1),
+])
+def test_wavefronts_take_the_steps_of_separate_passes(tilelab: Tilelab, line: str,
+                                                      cpus: int) -> None:
+    by_passes, wanted = solve(tilelab, f"{line} --ortho cgs2 --gpus 1")
+    on_cores = f"{line} --ortho cgs2 --gpus 0 --cpus {cpus}"
+    summary, x = solve(tilelab, f"{on_cores} --trace t.jsonl")
+    assert "wavefront" in {task["kernel"] for task in events_of(tilelab.folder / "t.jsonl", "task")}
+    assert summary["iterations"] == by_passes["iterations"]
+    assert math.dist(x, wanted) < 1e-11 * math.hypot(*wanted)
+    assert solve(tilelab, f"{on_cores} --exchange full --overlap off")[1] == x
+    simulated = tilelab.json(f"sim gmres {on_cores}")
+    assert all(simulated[key] == summary[key] for key in ["tasks", "cpu_flops", "network_bytes"])
+    assert simulated["bound_seconds"] <= simulated["seconds"]
+    tilelab("analyze t.jsonl")
+
+
 def test_a_given_rhs_comes_back_in_the_users_order(tilelab: Tilelab) -> None:
     side = 12
     wanted = [float(row) for row in range(side * side)]

@@ -81,6 +81,19 @@ static void test_resident_bytes_do_not_depend_on_timing(void **state)
     }
 }
 
+static void test_wavefronts_finish_in_any_order(void **state)
+{
+    (void)state;
+    resolved_run resolved = resolve_run("gmres --matrix laplace2d:400 --ortho cgs2 --restart 4 "
+                                        "--iterations 10 --nodes 3 --gpus 0 --cpus 2");
+    assert_int_equal(((const tl_gmres *)resolved.run->problem)->method.edge_rows, 400);
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        const tl_totals totals = drive_shuffled(resolved.run, seed, (task_observer){0});
+        assert_int_equal(totals.workload.maxima[TL_GMRES_ITERATIONS], 10);
+    }
+    free_run(&resolved);
+}
+
 static double entry_of(const tl_band *band, int64_t row, int64_t column)
 {
     const tl_band_row entries = tl_band_row_at(band, row);
@@ -164,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_policy_finishes_in_any_order),
         cmocka_unit_test(test_resident_bytes_do_not_depend_on_timing),
+        cmocka_unit_test(test_wavefronts_finish_in_any_order),
         cmocka_unit_test(test_a_tridiagonal_matrix_grows_into_a_longer_one),
         cmocka_unit_test(test_a_laplacians_links_carry_one_grid_line),
         cmocka_unit_test(test_a_shape_keeps_its_nonzeros_and_its_band),

@@ -134,7 +134,7 @@ tl_cholesky_bounds tl_cholesky_bound(const tl_cholesky *problem, const tl_setup 
             self.classes[shape].count = own->tasks[shape];
         bounds.seconds = fmax(bounds.seconds, tl_area_seconds(setup, rank, self.classes, SHAPES));
         traffic[rank].received_bytes = own->touched_bytes - own->own_bytes;
-        if (!tl_cpus_share_work(setup)) {
+        if (!tl_has_cpu_workers(setup)) {
             traffic[rank].h2d_bytes = least_loaded_bytes(&self, rank);
             traffic[rank].d2h_bytes = own->own_bytes;
         }

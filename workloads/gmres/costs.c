@@ -71,6 +71,23 @@ static void add_share(tl_work *total, tl_work work, double share)
     total->traffic_bytes += share * work.traffic_bytes;
 }
 
+/* The correction adds a column to write; the product, the matrix and another. */
+tl_work tl_gmres_wavefront_work(const tl_gmres_method *method, const tl_gmres_part *part,
+                                int32_t column)
+{
+    const int64_t rows = part->rows, inner = rows - 2 * method->edge_rows;
+    const tl_gmres_sweep second = tl_gmres_sweep_at(method, TL_GMRES_STEP, column, 1);
+    tl_work work = tl_gmres_sweep_work(&second, rows, true);
+    if (column > 0)
+        add_share(&work, work_of((2 * column + 1) * inner, rows, tl_gmres_vector_bytes(inner)), 1);
+    if (tl_gmres_looks_ahead(method, column))
+        add_share(&work,
+                  work_of(2 * part->nonzeros + 2 * inner * (column + 2), rows,
+                          tl_gmres_csr_bytes(part) + tl_gmres_vector_bytes(rows)),
+                  1);
+    return work;
+}
+
 /* Each class is one task as large as all of its kind, which takes no longer than they do. */
 double tl_gmres_bound_seconds(const tl_gmres *problem, const tl_setup *setup, double products,
                               tl_work sweeps)
@@ -95,7 +112,7 @@ double tl_gmres_bound_seconds(const tl_gmres *problem, const tl_setup *setup, do
 
 int64_t tl_gmres_bound_pcie_bytes(const tl_gmres *problem, const tl_setup *setup, bool x_changed)
 {
-    if (tl_cpus_share_work(setup))
+    if (tl_has_cpu_workers(setup))
         return 0;
     return tl_gmres_measure(problem).lasting + x_changed * tl_gmres_vector_bytes(problem->n);
 }

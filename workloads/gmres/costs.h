@@ -11,6 +11,9 @@ tl_work tl_gmres_copy_work(int64_t count, bool indexed);
 /* `fused` if each column is read once, as on a core; cuBLAS takes separate passes. */
 tl_work tl_gmres_sweep_work(const tl_gmres_sweep *sweep, int64_t rows, bool fused);
 
+tl_work tl_gmres_wavefront_work(const tl_gmres_method *method, const tl_gmres_part *part,
+                                int32_t column);
+
 /* Of a run with that many products, whose sweeps did that work over all rows. */
 double tl_gmres_bound_seconds(const tl_gmres *problem, const tl_setup *setup, double products,
                               tl_work sweeps);

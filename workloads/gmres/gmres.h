@@ -2,13 +2,14 @@
  * into parts, the same number on each rank, and a link carries the unknowns of one part to another
  * that needs them. M⁻¹ is applied to A and b beforehand.
  *
- *   A[part,0]      the entries in the part's own columns, as a tl_gmres_csr
+ *   A[part,0]      the entries in the part's own columns, as a tl_gmres_csr or in strips
  *   C[link,0]      the entries in the other part's columns, as a tl_gmres_coo
  *   I[link,0]      which unknowns the link carries, as int32_t rows of the part that has them
  *   b[part,0], x[part,0]
  *   H[rank,0]      a tl_hessenberg
  *
- * The rest is scratch: V[part,panel], the basis; and, numbered by the phase that makes them,
+ * The rest is scratch: V[part,panel], the basis; K[part,0], what wavefronts carry from step to
+ * step; and, numbered by the phase that makes them,
  * F[part,phase], a whole column on its way to the host; M[link,phase], a message; S[part,phase]
  * and T[rank,phase], dot products; W[rank,phase], a sweep's weights. */
 #ifndef TL_WORKLOADS_GMRES_GMRES_H
@@ -32,6 +33,8 @@ typedef enum tl_gmres_kernel {
                             ends, or TL_NONE. The payload's value is that stage's norm. */
     TL_GMRES_SOLVE,      /* H, W; steps */
     TL_GMRES_ALL_RANKS,
+    TL_GMRES_EDGES,     /* V, W, S, K; as a sweep's */
+    TL_GMRES_WAVEFRONT, /* V, W, S, K, A if it looks ahead; stage, column, nonzeros, rows */
     TL_GMRES_KERNELS,
 } tl_gmres_kernel;
 

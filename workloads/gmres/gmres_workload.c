@@ -14,7 +14,8 @@
 #include <string.h>
 
 static const char *const kernel_names[TL_GMRES_KERNELS] = {
-    "load", "copy", "gather", "spmv", "scatter", "sweep", "add", "hessenberg", "solve", "all-ranks",
+    "load", "copy",       "gather", "spmv",      "scatter", "sweep",
+    "add",  "hessenberg", "solve",  "all-ranks", "edges",   "wavefront",
 };
 
 static void destroy(void *state)
@@ -108,7 +109,9 @@ static void describe(const void *state, tl_program *program)
                      .tile_bytes = tl_gmres_csr_bytes(part)},
         .model_names = {[TL_GMRES_SPMV] = "spmv",
                         [TL_GMRES_SCATTER] = "spmv",
-                        [TL_GMRES_SWEEP] = problem->vector_model},
+                        [TL_GMRES_SWEEP] = problem->vector_model,
+                        [TL_GMRES_EDGES] = problem->vector_model,
+                        [TL_GMRES_WAVEFRONT] = problem->vector_model},
         .main_kernel = TL_GMRES_SPMV,
         .main_work = tl_gmres_product_work(part, true),
         .min_receive_bytes = tl_gmres_measure(problem).largest_message,
@@ -152,8 +155,10 @@ static void summarise(const void *state, const tl_setup *setup, const tl_totals 
     if (iterations > 0)
         tl_summary_set_number(summary, "iteration_pcie_bytes",
                               sums[TL_GMRES_SOLVE_PCIE_BYTES] / iterations);
+    /* Wavefronts count as sweeps, and leave only a cycle's first step a product of its own. */
+    const double products = (problem->method.edge_rows > 0 ? cycles : iterations) + cycles + 1;
     tl_summary_set_number(summary, "bound_seconds",
-                          tl_gmres_bound_seconds(problem, setup, iterations + cycles + 1, sweeps));
+                          tl_gmres_bound_seconds(problem, setup, products, sweeps));
     tl_summary_set_integer(summary, "bound_pcie_bytes",
                            tl_gmres_bound_pcie_bytes(problem, setup, cycles > 0));
 }

@@ -13,9 +13,9 @@ enum {
 
 static tl_block keep(tl_gmres_graph *graph, char array, int32_t row, int32_t column, int64_t bytes)
 {
-    const tl_block block =
-        tl_flow_declare(graph->flow, (tl_block_spec){tl_name_of(array, row, column), bytes,
-                                                     graph->rank, .scratch = array == 'V'});
+    const tl_block block = tl_flow_declare(
+        graph->flow, (tl_block_spec){tl_name_of(array, row, column), bytes, graph->rank,
+                                     .scratch = array == 'V' || array == 'K'});
     TL_APPEND(graph->kept, block);
     return block;
 }
@@ -32,6 +32,8 @@ static void declare_part(tl_gmres_graph *graph, int32_t number)
     for (int32_t panel = 0; panel < tl_gmres_panel_count(method); panel++)
         own.panels[panel] =
             keep(graph, 'V', number, panel, tl_gmres_panel_bytes(method, part->rows, panel));
+    if (method->edge_rows > 0)
+        own.carried = keep(graph, 'K', number, 0, tl_gmres_vector_bytes(method->restart + 1));
     TL_APPEND(graph->parts, own);
 }
 

@@ -30,6 +30,7 @@ typedef struct tl_gmres_own_part {
     int32_t number; /* among the parts of all ranks */
     int32_t slot;   /* among this rank's */
     tl_block matrix, b, x, *panels;
+    tl_block carried;             /* by wavefronts, if there are any */
     tl_block whole_column;        /* in a full exchange, or TL_NONE */
     TL_ARRAY(size_t) local_links; /* those of the graph that lead from it to a part of this rank */
 } tl_gmres_own_part;

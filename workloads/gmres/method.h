@@ -20,6 +20,7 @@ typedef struct tl_gmres_method {
     int32_t restart;
     bool cgs2;
     int32_t panel_width; /* the basis is stored in panels of so many columns, the last of fewer */
+    int64_t edge_rows;   /* at each end of a part, if steps are wavefronts (wavefront.h); else 0 */
     int64_t max_iterations;
     bool fixed_iterations; /* take exactly that many, whatever the residual */
     double tolerance, relative_tolerance;
@@ -30,6 +31,12 @@ typedef struct tl_gmres_method {
 static inline int64_t tl_gmres_stride(int64_t rows)
 {
     return 8 * (tl_divide_up(rows + rows / 300, 8) | 1);
+}
+
+/* Whether that step's second sweep includes the next step's product. */
+static inline bool tl_gmres_looks_ahead(const tl_gmres_method *method, int32_t column)
+{
+    return method->edge_rows > 0 && column >= 0 && column + 1 < method->restart;
 }
 
 /* The narrowest panels with which every sweep is one task. */

@@ -11,6 +11,9 @@ enum {
     MAX_PARTS = 1 << 20,
     PARTS_PER_MIXED_WORKER = 4, /* so that a split can give unlike workers unlike shares */
     STREAMED_TASKS = 4,         /* that a device should hold at once, to overlap its copies */
+    CACHED_ROWS = 1 << 14,      /* a smaller part gains nothing by saving passes over memory */
+    CACHED_FRONT_BYTES = 1 << 20,
+    EDGES_PER_PART = 16, /* at least, as a wavefront does not overlap the exchange */
 };
 
 static int64_t most_parts(const tl_gmres *problem, const tl_setup *setup)
@@ -70,6 +73,19 @@ static bool fit_parts(tl_gmres *problem, const tl_setup *setup, bool metis, tl_e
     return false;
 }
 
+/* 0 unless steps should be wavefronts. */
+static int64_t edge_rows(const tl_gmres *problem, const tl_setup *setup)
+{
+    const int64_t reach =
+        tl_max(problem->matrix.n > 0 ? problem->matrix.reach : problem->shape.bandwidth / 2, 1);
+    const int64_t front_bytes = reach * (problem->method.restart + 1) * (int64_t)sizeof(double);
+    bool pays = problem->method.cgs2 && setup->devices == 0 && !problem->sync &&
+                front_bytes <= CACHED_FRONT_BYTES;
+    for (int32_t part = 0; part < problem->layout.part_count; part++)
+        pays &= problem->layout.parts[part].rows >= tl_max(CACHED_ROWS, EDGES_PER_PART * reach);
+    return pays ? reach : 0;
+}
+
 bool tl_gmres_partition(tl_gmres *problem, const tl_setup *setup, int64_t tile, bool metis,
                         tl_error *error)
 {
@@ -89,9 +105,10 @@ bool tl_gmres_partition(tl_gmres *problem, const tl_setup *setup, int64_t tile, 
                        "a part of the rows has more than %d nonzeros; give more --nodes or a "
                        "smaller --tile",
                        INT32_MAX);
+    problem->method.edge_rows = edge_rows(problem, setup);
     /* A basis that never moves is best in one piece, which a GPU passes over in one call. */
-    if (problem->method.cgs2 && problem->resident && setup->devices + setup->cpus == 1 &&
-        !problem->sync)
+    const bool settled = problem->resident && setup->devices + setup->cpus == 1 && !problem->sync;
+    if (problem->method.edge_rows > 0 || (problem->method.cgs2 && settled))
         problem->method.panel_width = problem->method.restart + 1;
     return true;
 }

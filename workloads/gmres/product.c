@@ -135,12 +135,14 @@ static void scatter(tl_gmres_graph *graph, const tl_gmres_own_link *own, int32_t
 /* Links within the rank are served beside the part's product, which has the same source. */
 static void multiply_parts(tl_gmres_graph *graph, product columns)
 {
+    const bool multiplied = tl_gmres_looks_ahead(&graph->problem->method, columns.source - 1);
     graph->backwards = !graph->backwards;
     for (size_t turn = 0; turn < graph->parts.count; turn++) {
         const tl_gmres_own_part *const part = tl_gmres_part_in_turn(graph, turn);
         for (size_t index = 0; index < part->local_links.count; index++)
             gather(graph, &graph->links.items[part->local_links.items[index]], columns.source);
-        multiply(graph, part, columns);
+        if (!multiplied)
+            multiply(graph, part, columns);
     }
 }
 

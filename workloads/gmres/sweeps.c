@@ -40,15 +40,40 @@ void tl_gmres_emit_solve(tl_gmres_graph *graph)
     tl_gmres_add(graph, NULL, &job);
 }
 
+static tl_job sweep_job(const tl_gmres_graph *graph, const tl_gmres_part *part,
+                        const tl_gmres_sweep *sweep, int32_t index)
+{
+    const tl_gmres_method *const method = &graph->problem->method;
+    const int32_t column = graph->progress.column;
+    const bool in_waves = graph->progress.stage == TL_GMRES_STEP && method->edge_rows > 0;
+    if (in_waves && index == 1)
+        return tl_gmres_job(TL_GMRES_WAVEFRONT, tl_gmres_wavefront_work(method, part, column));
+    if (in_waves && column > 0)
+        return tl_gmres_job(TL_GMRES_EDGES,
+                            tl_gmres_sweep_work(sweep, 2 * method->edge_rows, true));
+    return tl_gmres_job(TL_GMRES_SWEEP,
+                        tl_gmres_sweep_work(sweep, part->rows, graph->setup->devices == 0));
+}
+
+static void join_wave(const tl_gmres_graph *graph, const tl_gmres_own_part *own, tl_job *job)
+{
+    const int32_t column = graph->progress.column;
+    tl_gmres_use(job, own->carried, column == 0 ? TL_OVERWRITE : TL_UPDATE);
+    if (job->task.kernel == TL_GMRES_WAVEFRONT &&
+        tl_gmres_looks_ahead(&graph->problem->method, column)) {
+        tl_gmres_use(job, own->matrix, TL_READ);
+        job->arguments[2] = own->part->nonzeros;
+    }
+}
+
 /* Returns the block of the part's sums, or TL_NONE. */
 static tl_block sweep_part(tl_gmres_graph *graph, const tl_gmres_own_part *own,
                            const tl_gmres_sweep *sweep, int32_t index)
 {
     const bool has_target = sweep->target != TL_GMRES_NO_COLUMN;
-    const tl_work work = tl_gmres_sweep_work(sweep, own->part->rows, graph->setup->devices == 0);
-    graph->sweeps.flops += work.flops;
-    graph->sweeps.traffic_bytes += work.traffic_bytes;
-    tl_job job = tl_gmres_job(TL_GMRES_SWEEP, work);
+    tl_job job = sweep_job(graph, own->part, sweep, index);
+    graph->sweeps.flops += job.task.flops;
+    graph->sweeps.traffic_bytes += job.traffic_bytes;
     for (int32_t at = 0; at < sweep->panel_count; at++)
         tl_gmres_use(&job,
                      sweep->panels[at] == TL_GMRES_X ? own->x : own->panels[sweep->panels[at]],
@@ -63,6 +88,8 @@ static tl_block sweep_part(tl_gmres_graph *graph, const tl_gmres_own_part *own,
     }
     name_sweep(graph, index, &job);
     job.arguments[3] = own->part->rows;
+    if (job.task.kernel != TL_GMRES_SWEEP)
+        join_wave(graph, own, &job);
     tl_gmres_add(graph, own, &job);
     return sums;
 }

@@ -135,7 +135,7 @@ static tl_traffic least_traffic(const tl_hpl_product *problem, const tl_setup *s
                                 const tl_cut_request *request)
 {
     const tl_shape shape = {request->device_rows, request->shape.columns, request->shape.depth};
-    if (tl_cpus_share_work(setup) || shape.rows == 0 || shape.columns == 0)
+    if (tl_has_cpu_workers(setup) || shape.rows == 0 || shape.columns == 0)
         return (tl_traffic){0};
     return (tl_traffic){operand_bytes(problem, shape),
                         .d2h_bytes =
@@ -155,7 +155,7 @@ static void summarise(const void *state, const tl_setup *setup, const tl_totals 
         const tl_product_part part = tl_product_part_of(problem, rank);
         const tl_cut_request request = tl_product_cut_request(&part);
         seconds = fmax(
-            seconds, tl_update_bound_seconds(setup, &request, largest, tl_cpus_share_work(setup)));
+            seconds, tl_update_bound_seconds(setup, &request, largest, tl_has_cpu_workers(setup)));
         traffic[rank] = least_traffic(problem, setup, &request);
         pcie_bytes += traffic[rank].h2d_bytes + traffic[rank].d2h_bytes;
     }

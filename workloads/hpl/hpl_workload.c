@@ -195,7 +195,7 @@ static double updates_seconds(const tl_hpl *problem, const tl_setup *setup, int3
         return 0;
     const int64_t depth = (int64_t)(elements / (double)(rows * columns) * (double)problem->tile);
     /* Under a shape rule the host has a part of its own, which changes from step to step. */
-    const bool cpus_help = tl_cpus_share_work(setup) || problem->blocking.dpem.min_rows > 1;
+    const bool cpus_help = tl_has_cpu_workers(setup) || problem->blocking.dpem.min_rows > 1;
     const tl_cut_request request = {
         tl_hpl_rank(problem, row, column), {rows, columns, depth}, .device_rows = rows};
     return tl_update_bound_seconds(setup, &request, largest_block(problem), cpus_help);
@@ -214,7 +214,7 @@ static void summarise(const void *state, const tl_setup *setup, const tl_totals 
         for (int32_t column = 0; column < problem->grid.columns; column++)
             seconds = fmax(seconds, updates_seconds(problem, setup, row, column));
     /* What the first step updates goes to a device and back, unless CPU workers may keep it. */
-    const bool must_cross = !tl_cpus_share_work(setup) && problem->blocking.dpem.min_rows == 1;
+    const bool must_cross = !tl_has_cpu_workers(setup) && problem->blocking.dpem.min_rows == 1;
     const int64_t trailing = problem->n - problem->tile;
     const double n = (double)problem->n;
     tl_summary_set_number(summary, "flops", 2 * n * n * n / 3 + 3 * n * n / 2);
