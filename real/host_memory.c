@@ -106,6 +106,16 @@ bool tl_host_allocate(tl_host_memory *memory, int64_t bytes, void **data, tl_err
     return ok;
 }
 
+bool tl_host_reserve(tl_host_memory *memory, int64_t bytes, tl_error *error)
+{
+    pthread_mutex_lock(&memory->lock);
+    const bool ok = add_slab(memory, bytes, error);
+    if (ok)
+        tl_pages_touch(memory->slabs.items[memory->slabs.count - 1].start, bytes);
+    pthread_mutex_unlock(&memory->lock);
+    return ok;
+}
+
 static int64_t pooled_size(int64_t bytes)
 {
     int64_t step = CACHE_LINE_BYTES;

@@ -120,8 +120,7 @@ tl_product tl_hpl_gemm_of(const tl_call *call)
     const int64_t first_row = call->job.arguments[TL_HPL_FIRST_ROW];
     const tl_hpl_block block = block_or_sample(call);
     const tl_matrix a = {call->operands[0], block.stride};
-    const tl_matrix l = {call->operands[call->job.task.operand_count - 1],
-                         block.rows.end - block.rows.below};
+    const tl_matrix l = {call->operands[call->job.task.operand_count - 1], block.width};
     return (tl_product){
         .precision = call->precision,
         .m = block.columns,
@@ -129,10 +128,9 @@ tl_product tl_hpl_gemm_of(const tl_call *call)
         .k = block.width,
         .alpha = -1,
         .a = {call->operands[1], block.columns},
-        .b = tl_submatrix(l, call->precision, first_row - block.rows.below, 0),
+        .b = tl_submatrix(l, call->precision, 0, first_row - block.rows.below),
         .c = tl_submatrix(a, call->precision, block.stride - block.columns,
                           first_row - block.rows.start),
-        .transpose_b = true,
     };
 }
 

@@ -31,18 +31,16 @@ void tl_hpl_exchange_piece(const tl_call *call)
     const int64_t width = tl_hpl_width(problem, step), top = step * problem->tile;
     const int64_t first = assembles ? rows.top : rows.below;
     const tl_matrix whole = {call->operands[assembles ? 0 : 1], problem->n - top};
-    const tl_matrix piece = {call->operands[assembles ? 1 : 0],
-                             assembles ? width : rows.end - first};
+    const tl_matrix piece = {call->operands[assembles ? 1 : 0], width};
     for (int64_t row = first, run = 0; row < rows.end; row += run) {
         run = tl_min(problem->tile - row % problem->tile, rows.end - row);
         const tl_matrix in_panel = tl_submatrix(
             whole, precision, tl_hpl_global(problem, problem->grid.rows, grid_row, row) - top, 0);
+        const tl_matrix in_piece = tl_submatrix(piece, precision, 0, row - first);
         if (assembles)
-            copy_matrix(precision, CblasTrans, width, run,
-                        tl_submatrix(piece, precision, 0, row - first), in_panel);
+            copy_matrix(precision, CblasTrans, width, run, in_piece, in_panel);
         else
-            copy_matrix(precision, CblasNoTrans, run, width, in_panel,
-                        tl_submatrix(piece, precision, row - first, 0));
+            copy_matrix(precision, CblasTrans, run, width, in_panel, in_piece);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "real/elements.h"
 #include "real/hpl/entries.h"
 #include "real/hpl/hooks.h"
+#include "real/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,15 +73,27 @@ static bool create_results(tl_hpl_system *system, tl_error *error)
     system->solutions = tl_allocate((size_t)problem->steps, sizeof *system->solutions);
     for (int32_t step = 0; step < problem->steps; step++) {
         const int64_t width = tl_hpl_width(problem, step);
-        if (tl_hpl_root(problem, step) == system->part.rank &&
-            !(tl_host_allocate(system->memory, tl_hpl_diagonal_bytes(problem, width),
-                               &system->diagonals[step], error) &&
-              tl_host_allocate(system->memory, tl_hpl_bytes(problem, width),
-                               &system->solutions[step], error)))
+        const int64_t diagonal_bytes = tl_hpl_diagonal_bytes(problem, width);
+        if (tl_hpl_root(problem, step) != system->part.rank)
+            continue;
+        if (!tl_host_allocate(system->memory, diagonal_bytes, &system->diagonals[step], error) ||
+            !tl_host_allocate(system->memory, tl_hpl_bytes(problem, width),
+                              &system->solutions[step], error))
             return false;
+        tl_pages_touch(system->diagonals[step], diagonal_bytes);
     }
     return tl_host_allocate(system->memory, tl_hpl_bytes(problem, system->part.rows), &system->sums,
                             error);
+}
+
+/* Roughly what the panels and swaps of the steps in flight take; a run maps more if it must. */
+static int64_t workspace_bytes(const tl_hpl_part *part)
+{
+    const tl_hpl *const problem = part->problem;
+    const int64_t steps = tl_min(problem->lookahead + 2, problem->steps);
+    const int64_t elements =
+        problem->tile * (problem->n + part->rows + steps * (part->rows + part->columns));
+    return tl_hpl_bytes(problem, tl_max(tl_min(elements, part->rows * part->columns), 1));
 }
 
 bool tl_hpl_system_create(const tl_rank *rank, void **state, tl_error *error)
@@ -100,7 +113,8 @@ bool tl_hpl_system_create(const tl_rank *rank, void **state, tl_error *error)
     for (int32_t chunk = 0; chunk < system->part.chunks; chunk++)
         if (!create_chunk(system, chunk, error))
             return false;
-    return create_results(system, error);
+    return create_results(system, error) &&
+           tl_host_reserve(system->memory, workspace_bytes(&system->part), error);
 }
 
 void tl_hpl_system_destroy(void *state)

@@ -2,7 +2,7 @@
  * back substitution. Step k eliminates tile column k; its `root` is the rank with tile (k, k). L is
  * applied to b as it is made, so it is not kept.
  *
- * Blocks are stored by rows, so that a swap moves contiguous memory; W, M, L and D by columns.
+ * Blocks are stored by rows, so that a swap moves contiguous memory; W and D by columns.
  *
  *   A  a chunk of a strip of a rank's part       E  a chunk's part of the panel
  *   W  the whole panel, on the root              D  its factored top tile, then its int32 pivots

@@ -12,7 +12,7 @@ enum {
     CHUNKS_OUT_OF_CORE = 4, /* a block's finished rows travel with it, so it must not be tall */
     /* One core factors a panel, in a time that grows with the tile. So the default tile is that of
      * a matrix this many times smaller. */
-    TILE_RULE_DIVISOR = 3,
+    TILE_RULE_DIVISOR = 2,
 };
 
 static const tl_option options[] = {
