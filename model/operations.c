@@ -11,6 +11,11 @@ enum {
     CHANNELS_PER_DEVICE
 };
 
+static tl_bus *bus_of(const tl_machine *machine, int32_t rank)
+{
+    return &machine->buses[tl_node_of(machine->run->setup, rank)];
+}
+
 void tl_operations_init(tl_machine *machine)
 {
     const tl_setup *const setup = machine->run->setup;
@@ -19,6 +24,9 @@ void tl_operations_init(tl_machine *machine)
         (size_t)setup->grid.ranks * (size_t)setup->devices * CHANNELS_PER_DEVICE;
     TL_RESERVE(machine->channels, machine->channels.count);
     machine->receiving_until = tl_allocate((size_t)setup->grid.ranks, sizeof(double));
+    machine->buses = tl_allocate((size_t)setup->nodes, sizeof *machine->buses);
+    for (int32_t rank = 0; rank < setup->grid.ranks; rank++)
+        bus_of(machine, rank)->bandwidth = tl_node_spec_of(setup, rank)->shared_bus_bandwidth;
     if (tl_platform_is_one_port(setup->platform, setup->nodes))
         machine->ports = tl_ports_create(setup->nodes);
 }
@@ -28,6 +36,9 @@ void tl_operations_free(tl_machine *machine)
     for (int32_t id = 0; id < machine->operation_ids.limit; id++)
         if (machine->operations.items[id].stage == TL_STAGE_NOTICES)
             free(machine->operations.items[id].notices.items);
+    for (int32_t node = 0; node < machine->run->setup->nodes; node++)
+        free(machine->buses[node].flows.items);
+    free(machine->buses);
     free(machine->operations.items);
     free(machine->operation_ids.returned.items);
     free(machine->channels.items);
@@ -42,7 +53,10 @@ static void begin(tl_machine *machine, int32_t id)
 {
     tl_operation *const operation = &machine->operations.items[id];
     operation->start = machine->now;
-    if (operation->stage == TL_STAGE_COPY_FLOW || operation->stage == TL_STAGE_SEND)
+    if (operation->stage == TL_STAGE_COPY_FLOW)
+        tl_bus_join(bus_of(machine, operation->rank), machine->timeline, id,
+                    operation->own_bandwidth, (double)operation->bytes);
+    else if (operation->stage == TL_STAGE_SEND)
         tl_timeline_flow(machine->timeline, id, operation->route, (double)operation->bytes);
     else
         tl_timeline_wait(machine->timeline, id, operation->seconds);
@@ -114,7 +128,9 @@ static double delivery_seconds(tl_machine *machine, const tl_operation *message)
 void tl_operation_end_stage(tl_machine *machine, int32_t id)
 {
     tl_operation *const operation = &machine->operations.items[id];
-    if (operation->stage != TL_STAGE_COPY_FLOW)
+    if (operation->stage == TL_STAGE_COPY_FLOW)
+        tl_bus_leave(bus_of(machine, operation->rank), machine->timeline, id);
+    else
         leave_channel(machine, operation);
     if (operation->stage == TL_STAGE_SEND)
         operation->seconds = delivery_seconds(machine, operation);
@@ -165,20 +181,19 @@ static void issue_copy(tl_machine *machine, int32_t rank, const tl_action *actio
 {
     const tl_setup *const setup = machine->run->setup;
     const int32_t from = action->copy.from, to = action->copy.to;
-    const tl_path path = tl_copy_path(setup, rank, from, to);
-    const bool shared = path.route.first != TL_NONE;
-    submit(machine,
-           &(tl_operation){
-               .stage = shared ? TL_STAGE_COPY_FLOW : TL_STAGE_COPY,
-               .rank = rank,
-               .ticket = action->ticket,
-               .channel = to == TL_HOST ? device_channel(machine, rank, from, OUTBOUND)
-                                        : device_channel(machine, rank, to, INBOUND),
-               .route = path.route,
-               .seconds = shared ? path.latency_seconds
-                                 : tl_copy_seconds(setup, rank, from, to, action->data.bytes),
-               .bytes = action->data.bytes,
-           });
+    tl_operation copy = {TL_STAGE_COPY, rank, action->ticket,
+                         .channel = to == TL_HOST ? device_channel(machine, rank, from, OUTBOUND)
+                                                  : device_channel(machine, rank, to, INBOUND),
+                         .bytes = action->data.bytes};
+    if ((from == TL_HOST || to == TL_HOST) && bus_of(machine, rank)->bandwidth > 0) {
+        const tl_gpu_spec *const gpu = tl_gpu_spec_of(setup, rank, from == TL_HOST ? to : from);
+        copy.stage = TL_STAGE_COPY_FLOW;
+        copy.own_bandwidth = to == TL_HOST ? gpu->d2h_bandwidth : gpu->h2d_bandwidth;
+        copy.seconds = gpu->latency_seconds;
+    } else {
+        copy.seconds = tl_copy_seconds(setup, rank, from, to, copy.bytes);
+    }
+    submit(machine, &copy);
 }
 
 static int32_t message_channel(tl_machine *machine, int32_t from_rank, int32_t to_rank)
@@ -204,7 +219,7 @@ static void issue_send(tl_machine *machine, int32_t rank, const tl_action *actio
                             action->ticket,
                             to_rank,
                             TL_NONE,
-                            path.route,
+                            {path.route},
                             .seconds = path.latency_seconds,
                             .name = action->data.name,
                             .bytes = action->data.bytes};

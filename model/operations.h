@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/pool.h"
 #include "base/random.h"
+#include "model/bus.h"
 #include "model/machine.h"
 #include "model/ports.h"
 #include "model/timeline.h"
@@ -29,7 +30,10 @@ typedef struct tl_operation {
     tl_stage stage;
     int32_t rank, ticket, to_rank;
     int32_t channel; /* where it queues, or TL_NONE */
-    tl_route route;  /* of a flow */
+    union {
+        tl_route route;       /* of a message */
+        double own_bandwidth; /* of a copy over a shared bus */
+    };
     double start;
     double seconds; /* of a timed stage; of a flow, the latency that follows */
     union {
@@ -53,6 +57,7 @@ typedef struct tl_machine {
     TL_ARRAY(tl_chain) channels; /* each serves its front operation */
     tl_links links;
     tl_map message_channels;
+    tl_bus *buses;           /* by node */
     tl_ports *ports;         /* NULL unless they, not channels, order the messages between nodes */
     double *receiving_until; /* by rank: when it will have taken in what has reached it */
     TL_ARRAY(int32_t) reducers; /* the operations of the ranks that have joined the reduction */

@@ -53,6 +53,11 @@ void tl_timeline_destroy(tl_timeline *timeline)
     free(timeline);
 }
 
+double tl_timeline_now(const tl_timeline *timeline)
+{
+    return timeline->now;
+}
+
 static void set_end(tl_timeline *timeline, tl_heap *heap, int32_t id, double end)
 {
     timeline->items.items[id].end = end;

@@ -14,7 +14,9 @@ tl_timeline *tl_timeline_create(const tl_fabric_type *fabric, const double *band
                                 size_t link_count, bool lone_flows_as_timers, tl_error *error);
 void tl_timeline_destroy(tl_timeline *timeline);
 
-/* An id stands for one timer or flow at a time. */
+double tl_timeline_now(const tl_timeline *timeline);
+
+/* An id stands for one timer or flow at a time. A timer that is set again is moved. */
 void tl_timeline_wait(tl_timeline *timeline, int32_t id, double seconds);
 void tl_timeline_flow(tl_timeline *timeline, int32_t id, tl_route route, double bytes);
 

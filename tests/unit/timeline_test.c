@@ -1,10 +1,11 @@
 /* When flows over shared links end, by SimGrid and by the short cuts around it. */
 #include "base/random.h"
-#include "model/timeline.h"
+#include "model/bus.h"
 #include "sim/simgrid_fabric.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -108,6 +109,42 @@ static void timing_lone_flows_ourselves_changes_no_end(void **state)
                 ends_of(&tl_simgrid_fabric, false, flows, MAX_FLOWS), MAX_FLOWS, 1e-8);
 }
 
+/* Each of five links carries one flow at a time, and all of them cross link 2 as well. */
+static void a_bus_shares_as_simgrid_does(void **state)
+{
+    (void)state;
+    static const int32_t own_links[] = {0, 1, 3, 4, 5};
+    enum {
+        BUS_LINK = 2,
+        LINKS = TL_COUNT_OF(own_links)
+    };
+    flow flows[MAX_FLOWS];
+    tl_random random = tl_random_stream(8, 0);
+    tl_error error;
+    tl_timeline *const timeline =
+        tl_timeline_create(&tl_equal_share_fabric, bandwidths, 1, true, &error);
+    for (int32_t id = 0; id < MAX_FLOWS; id++) {
+        const int32_t round = id / LINKS;
+        flows[id] = (flow){round + tl_random_unit(&random) / 20,
+                           {own_links[id % LINKS], BUS_LINK},
+                           (double)(1 + tl_random_below(&random, 100000000))};
+        tl_timeline_wait(timeline, MAX_FLOWS + id, flows[id].start);
+    }
+    tl_bus bus = {.bandwidth = bandwidths[BUS_LINK]};
+    double ends[MAX_FLOWS], now;
+    for (int32_t id; (id = tl_timeline_next(timeline, &now)) >= 0;) {
+        const flow *const own = &flows[id % MAX_FLOWS];
+        if (id >= MAX_FLOWS)
+            tl_bus_join(&bus, timeline, id - MAX_FLOWS, bandwidths[own->route.first], own->bytes);
+        else
+            tl_bus_leave(&bus, timeline, id);
+        ends[id % MAX_FLOWS] = now;
+    }
+    assert_ends(ends, ends_of(&tl_simgrid_fabric, false, flows, MAX_FLOWS), MAX_FLOWS, 1e-9);
+    free(bus.flows.items);
+    tl_timeline_destroy(timeline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +152,7 @@ int main(void)
         cmocka_unit_test(flows_share_a_link_equally_while_they_overlap),
         cmocka_unit_test(simgrid_gives_one_flow_what_a_slower_one_leaves),
         cmocka_unit_test(timing_lone_flows_ourselves_changes_no_end),
+        cmocka_unit_test(a_bus_shares_as_simgrid_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
