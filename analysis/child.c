@@ -1,6 +1,7 @@
 #include "analysis/child.h"
 
 #include "base/memory.h"
+#include "base/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,12 +14,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The parent gives the message, and learns of the signal from how the child ends. */
+static void end_by_signal(int number)
+{
+    tl_output_remove_unfinished();
+    raise(number);
+}
+
 static _Noreturn void become_child(tl_child_main child_main, const char *const *words,
                                    const tl_child *child, pid_t parent)
 {
-    /* The parent's handlers would remove the parent's unfinished files. */
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||

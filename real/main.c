@@ -37,7 +37,8 @@ static void end_quietly(int signal_number)
 /* One process says that the run was interrupted; the others just go. */
 static void leave_the_message_to_another(void)
 {
-    const struct sigaction action = {.sa_handler = end_quietly};
+    struct sigaction action = {.sa_handler = end_quietly};
+    sigfillset(&action.sa_mask); /* a second signal must not cut the removal short */
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }

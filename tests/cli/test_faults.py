@@ -20,9 +20,7 @@ MIB = 2**20
 SLOW_LINK = "--device emulated --set pcie.bandwidth=2kB/s"
 ENDLESS = f"cholesky -n 256 --tile 32 {SLOW_LINK}"
 ENDLESS_SIM = "cholesky -n 2000000 --strategy byij --nodes 4"
-# Two quick cases, and one that lasts for hours.
-LONG_DAT = "\n".join(["title", "", "HPL.out", "6", "3", "1 2 {n}", "1", "32", "0", "1", "1",
-                      "{ranks}", "16.0"])
+ENDLESS_SIM_ORDER = 4000000  # of HPL, with NB = 32
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="the sanitizers need unlimited address space")
 
@@ -105,10 +103,17 @@ def test_an_interrupted_sweep_ends_its_runs(tilelab: Tilelab, tmp_path: Path, ca
     assert files_in(tmp_path) == before and list(files_in(tmp_path / "runs")) == ["claims"]
 
 
+def dat_of(orders: list[int], ranks: int) -> str:
+    lines = ["title", "", "HPL.out", 6, len(orders), " ".join(map(str, orders)), 1, 32, 0, 1, 1,
+             ranks, 16.0]
+    return "\n".join(map(str, lines))
+
+
 def start_long_dat(tilelab: Tilelab, command: str, ranks: int, stdout: object
                    ) -> subprocess.Popen[str]:
+    """Two quick cases, and one that lasts for hours."""
     real = command == "run"
-    text = LONG_DAT.format(n=2000 if real else 4000000, ranks=ranks)
+    text = dat_of([1, 2, 2000 if real else ENDLESS_SIM_ORDER], ranks)
     (tilelab.folder / "HPL.dat").write_text(text)
     return tilelab.start(f"{command} hpl --dat HPL.dat --json {SLOW_LINK * real}", stdout=stdout)
 
@@ -123,6 +128,15 @@ def test_ctrl_c_loses_no_finished_case_of_a_dat(tilelab: Tilelab, tmp_path: Path
     os.killpg(process.pid, signal.SIGINT)
     assert end_of(process) == (130, ["tilelab: interrupted"])
     assert [row["config"]["n"] for row in read_lines(log)] == [1, 2]
+
+
+def test_ctrl_c_removes_the_trace_of_a_child_simulation(tilelab: Tilelab, tmp_path: Path) -> None:
+    (tmp_path / "HPL.dat").write_text(dat_of([ENDLESS_SIM_ORDER], ranks=1))
+    before = write_earlier(tmp_path)
+    process = start_writing(tilelab, "sim hpl --dat HPL.dat --trace earlier")
+    os.killpg(process.pid, signal.SIGINT)
+    assert end_of(process) == (130, ["tilelab: interrupted"])
+    assert files_in(tmp_path) == before
 
 
 def closed_pipe() -> int:

@@ -4,9 +4,9 @@
 #include "base/text_input.h"
 #include "tests/support/scratch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
