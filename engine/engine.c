@@ -43,7 +43,8 @@ static void destroy_device(const tl_engine *engine, tl_device *device)
     if (engine->policies->evict->create && engine->policies->evict->destroy)
         engine->policies->evict->destroy(device->evict_state);
     tl_arena_free(&device->arena);
-    tl_heap_free(&device->ahead);
+    tl_heap_free(&device->planned_ahead);
+    free(device->arrived_ahead.links.items);
     free(device->copies.items);
     free(device->slots.returned.items);
     free(device->waiting_slots.links.items);

@@ -27,6 +27,8 @@ typedef enum tl_placing {
     TL_WOULD_HARM, /* it would evict what an earlier task needs */
 } tl_placing;
 tl_placing tl_place_task(tl_engine *engine, int32_t device, tl_task_id id, bool spare_earlier);
+void tl_prefetch_offer(tl_engine *engine, int32_t device, tl_task_id id);
+void tl_prefetch_withdraw(tl_engine *engine, int32_t device, tl_task_id id); /* if it is on offer */
 void tl_prefetch(tl_engine *engine, int32_t device);
 
 /* copies.c: bytes moving between a rank's memories. */

@@ -153,18 +153,42 @@ static bool is_within_reach(const tl_engine *engine, const tl_task *task)
                                            engine->program->graph->reach(engine->graph);
 }
 
+void tl_prefetch_offer(tl_engine *engine, int32_t device, tl_task_id id)
+{
+    tl_task_record *const record = tl_task_at(engine, id);
+    record->in_arrived_ahead = !tl_follows_plan(engine);
+    if (record->in_arrived_ahead)
+        tl_list_append(&engine->devices[device].arrived_ahead, id);
+    else
+        tl_heap_set(&engine->devices[device].planned_ahead, id,
+                    tl_plan_position(&record->job.task));
+}
+
+void tl_prefetch_withdraw(tl_engine *engine, int32_t device, tl_task_id id)
+{
+    tl_task_record *const record = tl_task_at(engine, id);
+    if (record->in_arrived_ahead)
+        tl_list_remove(&engine->devices[device].arrived_ahead, id);
+    else
+        tl_heap_remove(&engine->devices[device].planned_ahead, id);
+    record->in_arrived_ahead = false;
+}
+
 void tl_prefetch(tl_engine *engine, int32_t device)
 {
     tl_device *const cache = &engine->devices[device];
-    while (!cache->full && cache->loads < MAX_LOADS_FOR_PREFETCH &&
-           tl_heap_top(&cache->ahead) != TL_NONE) {
-        const tl_task *const task = &tl_task_at(engine, tl_heap_top(&cache->ahead))->job.task;
+    while (!cache->full && cache->loads < MAX_LOADS_FOR_PREFETCH) {
+        const tl_task_id id = tl_follows_plan(engine) ? tl_heap_top(&cache->planned_ahead)
+                                                      : tl_list_front(&cache->arrived_ahead);
+        if (id == TL_NONE)
+            return;
+        const tl_task *const task = &tl_task_at(engine, id)->job.task;
         if (!is_within_reach(engine, task))
             return;
         if (!prefetch_task(engine, device, task)) {
             cache->full = !tl_follows_plan(engine);
             return;
         }
-        tl_heap_pop(&cache->ahead);
+        tl_prefetch_withdraw(engine, device, id);
     }
 }

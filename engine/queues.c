@@ -121,9 +121,7 @@ void tl_enqueue(tl_engine *engine, tl_task_id id)
     else
         add_in_order(engine, queue, id);
     if (queue->device != TL_NONE)
-        tl_heap_set(&engine->devices[queue->device].ahead, id,
-                    tl_follows_plan(engine) ? tl_plan_position(task)
-                                            : (tl_key){.major = engine->arrivals});
+        tl_prefetch_offer(engine, queue->device, id);
 }
 
 void tl_dequeue(tl_engine *engine, tl_task_id id)
@@ -135,7 +133,7 @@ void tl_dequeue(tl_engine *engine, tl_task_id id)
     tl_heap_remove(&queue->near_end, id);
     tl_heap_remove(&queue->far_end, id);
     if (queue->device != TL_NONE)
-        tl_heap_remove(&engine->devices[queue->device].ahead, id);
+        tl_prefetch_withdraw(engine, queue->device, id);
     queue->length--;
     engine->queued_count--;
     count_queued_uses(engine, &record->job.task, -1);

@@ -63,8 +63,10 @@ typedef struct tl_device {
     int32_t loads; /* waiting or in flight */
     tl_list waiting_slots;
     tl_chain departures; /* write-backs of evicted copies, whose places may be promised already */
-    tl_heap ahead;       /* queued tasks whose data it may load early */
-    bool full;           /* prefetch found no free room, and nothing has been dropped since */
+    /* Queued tasks whose data it may load early: in the plan's order, or else as they came. */
+    tl_heap planned_ahead;
+    tl_list arrived_ahead;
+    bool full; /* prefetch found no free room, and nothing has been dropped since */
     void *evict_state;
 } tl_device;
 
@@ -89,6 +91,7 @@ typedef struct tl_task_record {
     tl_job job;
     tl_task_state state;
     int32_t queue, worker;
+    bool in_arrived_ahead;
 } tl_task_record;
 
 typedef struct tl_queue {

@@ -35,12 +35,12 @@ TL_INNER_LOOP void tl_strip_matrix_take_strip(tl_entries *entries, const double 
     for (int32_t diagonal = 1; diagonal <= -head[0]; diagonal++) {
         const tl_gmres_strip left = tl_load_strip(entries->values);
         const tl_gmres_strip right = tl_load_strip(source + head[diagonal]);
-        tl_prefetch(entries->values, TL_AHEAD_ENTRIES * sizeof(double), 2);
+        tl_prefetch_lines(entries->values, TL_AHEAD_ENTRIES * sizeof(double), 2);
         sum = (tl_gmres_strip){sum.a + left.a * right.a, sum.b + left.b * right.b,
                                sum.c + left.c * right.c, sum.d + left.d * right.d};
         entries->values += TL_STRIP_ROWS;
     }
-    tl_prefetch(head, TL_AHEAD_ENTRIES / 2, 1);
+    tl_prefetch_lines(head, TL_AHEAD_ENTRIES / 2, 1);
     entries->columns += 1 - head[0];
     tl_store_strip(target, sum);
 }

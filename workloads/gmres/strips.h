@@ -33,7 +33,7 @@ typedef struct tl_lane_sums {
 } tl_lane_sums;
 
 /* Into the second-level cache, which can wait for more lines at once than the first. */
-TL_INNER_LOOP void tl_prefetch(const void *start, size_t offset_bytes, size_t lines)
+TL_INNER_LOOP void tl_prefetch_lines(const void *start, size_t offset_bytes, size_t lines)
 {
     for (size_t line = 0; line < lines; line++)
         __builtin_prefetch((const char *)start + offset_bytes + line * TL_LINE_BYTES, 0, 2);
@@ -105,8 +105,8 @@ TL_INNER_LOOP void tl_multiply_abreast(tl_entries *entries, const int32_t *lengt
     const int64_t length = lengths[0];
     const double *value = entries->values;
     const int32_t *column = entries->columns;
-    tl_prefetch(value, TL_AHEAD_ENTRIES * sizeof *value, 3);
-    tl_prefetch(column, TL_AHEAD_ENTRIES * sizeof *column, 2);
+    tl_prefetch_lines(value, TL_AHEAD_ENTRIES * sizeof *value, 3);
+    tl_prefetch_lines(column, TL_AHEAD_ENTRIES * sizeof *column, 2);
     if (lengths[1] != length || lengths[2] != length || lengths[3] != length) {
         for (int64_t lane = 0; lane < TL_LANES; lane++)
             target[lane] = tl_multiply_row(entries, lengths[lane], source, 0);
