@@ -1,6 +1,7 @@
 """Calibrates two cores of this machine, and sets simulated runs beside real ones. The device is
 always the emulated one. No case has a size or a tile that calibration runs."""
 
+import math
 import os
 import statistics
 import tempfile
@@ -8,12 +9,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import (TILELAB, Targets, best_in_turns, children_cpu_seconds, output_of, summaries,
-                     summary)
+from harness import TILELAB, Targets, children_cpu_seconds, output_of, summaries, summary
 
 REPEATS = 3
 LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
-TRACING_ROUNDS = 7
+TRACING_ROUNDS = 20
 UNREPEATABLE = ("random", "greedy")  # their bytes turn on the order of completions
 
 
@@ -121,20 +121,38 @@ def judge_accuracy(targets: Targets, outcomes: dict[Case, Outcome]) -> None:
                         if not any(name in case.options for name in UNREPEATABLE)), 5)
 
 
-def judge_tracing(targets: Targets, trace: Path) -> None:
-    """Small tiles on a small device make many events."""
-    run = "run cholesky -n 4096 --tile 128 --device emulated --device-mem 16MiB --strategy byij"
+def timed_run(run: str, *more: object) -> tuple[float, float]:
+    """The seconds that the run reports, and those of the whole command, which writes the trace."""
+    began = time.monotonic()
+    reported = summary(*run.split(), "--device", "emulated", "--no-check", *more)["seconds"]
+    return reported, time.monotonic() - began
 
-    def rate(*more: object) -> float:
-        return float(summary(*run.split(), "--no-check", *more)["gflops"])
 
-    plain, traced, with_inputs = best_in_turns(
-        TRACING_ROUNDS, rate, lambda: rate("--trace", trace),
-        lambda: rate("--trace", trace, "--trace-inputs"))
-    targets.at_most("time that --trace adds, %", 100 * (plain / traced - 1), 2,
-                    f"{traced:.1f} / {plain:.1f} Gflop/s")
-    targets.at_most("time that --trace --trace-inputs adds, %", 100 * (plain / with_inputs - 1), 2,
-                    f"{with_inputs:.1f} / {plain:.1f} Gflop/s")
+def lines_of(trace: Path) -> int:
+    return trace.read_bytes().count(b"\n")
+
+
+def upper_bound(samples: list[float]) -> float:
+    """Of their mean, by two standard errors."""
+    return statistics.mean(samples) + 2 * statistics.stdev(samples) / math.sqrt(len(samples))
+
+
+def judge_tracing(targets: Targets, trace: Path, *flags: str) -> None:
+    """Whole runs differ by more than tracing costs. So a line's cost is taken from runs that are
+    nearly all events, and charged to a run that has the smallest tiles worth using."""
+    dense = "run cholesky -n 1024 --tile 16 --device-mem 1MiB --strategy byij"
+    usual = "run cholesky -n 6144 --tile 128 --device-mem 36MiB --strategy byij"
+    pairs = [(timed_run(dense, "--trace", trace, *flags), timed_run(dense))
+             for _ in range(TRACING_ROUNDS)]
+    dense_lines = lines_of(trace)
+    usual_seconds = timed_run(usual, "--trace", trace, *flags)
+    for index, what in enumerate(["the run"] if flags else ["the run", "the command"]):
+        line_seconds = upper_bound([traced[index] - plain[index]
+                                    for traced, plain in pairs]) / dense_lines
+        targets.at_most(f"time that {' '.join(['--trace', *flags])} adds to {what}, %",
+                        100 * line_seconds * lines_of(trace) / usual_seconds[index], 2,
+                        f"{lines_of(trace):,} lines of at most {1e9 * line_seconds:.0f} ns "
+                        f"in {usual_seconds[index]:.2f} s")
 
 
 def calibrate(targets: Targets, platform: Path) -> None:
@@ -153,6 +171,7 @@ def main() -> None:
         print(f"{'case':<72} {'n':>8} {'real s':>7} {'sim s':>7} {'time %':>7} {'bytes %':>7}")
         judge_accuracy(targets, {case: validate(case, platform) for case in CASES})
         judge_tracing(targets, Path(folder) / "trace.jsonl")
+        judge_tracing(targets, Path(folder) / "trace.jsonl", "--trace-inputs")
     targets.finish()
 
 
