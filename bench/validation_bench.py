@@ -8,10 +8,11 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import TILELAB, Targets, children_cpu_seconds, output_of, summaries, summary
 
-REPEATS = 3
+ROUNDS = 5
 LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
 TRACING_ROUNDS = 20
 UNREPEATABLE = ("random", "greedy")  # their bytes turn on the order of completions
@@ -63,13 +64,14 @@ CASES = [
     Case("gmres", "--gpus 0 --cpus 2"),
     Case("gmres", "--gpus 0 --cpus 1 --nodes 2"),
     Case("gmres", "--gpus 1"),
-    Case("gmres", "--nodes 2", 0.5, "1GB/s"),
+    Case("gmres", "--nodes 2", 0.5, "300MB/s"),
 ]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
+    n: float
     seconds: float
+    simulated_seconds: float
     time_error: float  # in percent of the real figure
     bytes_error: float
 
@@ -95,19 +97,48 @@ def foreign_cpu_seconds() -> float:
     return ticks / os.sysconf("SC_CLK_TCK") - children_cpu_seconds()
 
 
-def validate(case: Case, platform: Path, repeats: int = REPEATS) -> Outcome:
-    arguments = long_enough(case, platform)
-    began, foreign = time.monotonic(), foreign_cpu_seconds()
+def calibrate(platform: Path) -> float:
+    began = time.monotonic()
+    output_of([TILELAB, "calibrate", "--device", "emulated", "-o", platform])
+    return time.monotonic() - began
+
+
+def validate(arguments: list[str]) -> Outcome:
+    """With the calibrated noise, as workers that wait for each other wait for the slower one."""
     real, simulated = summaries("validate", *arguments, "--device", "emulated", "--no-check",
-                                "--repeat", repeats)
+                                "--set", "noise=true")
+    return Outcome(real["config"]["n"], real["seconds"], simulated["seconds"],
+                   100 * (simulated["seconds"] / real["seconds"] - 1),
+                   100 * (simulated["pcie_bytes"] / real["pcie_bytes"] - 1)
+                   if real["pcie_bytes"] else 0)
+
+
+def median_of(rounds: list[Outcome]) -> Outcome:
+    return Outcome(*map(statistics.median, zip(*rounds)))
+
+
+def validate_in_rounds(targets: Targets, platform: Path) -> dict[Case, Outcome]:
+    """A shared machine's speed drifts within minutes, so each round calibrates anew."""
+    arguments: dict[Case, list[str]] = {}
+    rounds: dict[Case, list[Outcome]] = {case: [] for case in CASES}
+    began, foreign = time.monotonic(), foreign_cpu_seconds()
+    calibration_seconds = 0.0
+    for _ in range(ROUNDS):
+        calibration_seconds = max(calibration_seconds, calibrate(platform))
+        arguments = arguments or {case: long_enough(case, platform) for case in CASES}
+        for case in CASES:
+            rounds[case].append(validate(arguments[case]))
     load = max(0, foreign_cpu_seconds() - foreign) / (time.monotonic() - began)
-    outcome = Outcome(real["seconds"], 100 * (simulated["seconds"] / real["seconds"] - 1),
-                      100 * (simulated["pcie_bytes"] / real["pcie_bytes"] - 1)
-                      if real["pcie_bytes"] else 0)
-    print(f"{case.label():<72} {real['config']['n']:>8} {real['seconds']:>7.2f} "
-          f"{simulated['seconds']:>7.2f} {outcome.time_error:>+7.1f} {outcome.bytes_error:>+7.1f}"
-          + (f"  other work took {load:.1f} cores" if load > 0.1 else ""), flush=True)
-    return outcome
+    print(f"{'case':<72} {'n':>8} {'real s':>7} {'sim s':>7} {'time %':>7} {'bytes %':>7} "
+          f" range of real s")
+    for case, outcomes in rounds.items():
+        middle, seconds = median_of(outcomes), [outcome.seconds for outcome in outcomes]
+        print(f"{case.label():<72} {middle.n:>8.0f} {middle.seconds:>7.2f} "
+              f"{middle.simulated_seconds:>7.2f} {middle.time_error:>+7.1f} "
+              f"{middle.bytes_error:>+7.1f}  {min(seconds):.2f} to {max(seconds):.2f}")
+    print(f"other work took {load:.2f} cores")
+    targets.at_most("calibration, seconds", calibration_seconds, 60)
+    return {case: median_of(outcomes) for case, outcomes in rounds.items()}
 
 
 def judge_accuracy(targets: Targets, outcomes: dict[Case, Outcome]) -> None:
@@ -155,21 +186,12 @@ def judge_tracing(targets: Targets, trace: Path, *flags: str) -> None:
                         f"in {usual_seconds[index]:.2f} s")
 
 
-def calibrate(targets: Targets, platform: Path) -> None:
-    began = time.monotonic()
-    output_of([TILELAB, "calibrate", "--device", "emulated", "-o", platform])
-    targets.at_most("calibration, seconds", time.monotonic() - began, 60)
-
-
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    print(f"Simulation against reality, on 2 cores; the device is emulated; median of {REPEATS}")
+    print(f"Simulation against reality, on 2 cores; the device is emulated; median of {ROUNDS}")
     targets = Targets()
     with tempfile.TemporaryDirectory() as folder:
-        platform = Path(folder) / "here.json"
-        calibrate(targets, platform)
-        print(f"{'case':<72} {'n':>8} {'real s':>7} {'sim s':>7} {'time %':>7} {'bytes %':>7}")
-        judge_accuracy(targets, {case: validate(case, platform) for case in CASES})
+        judge_accuracy(targets, validate_in_rounds(targets, Path(folder) / "here.json"))
         judge_tracing(targets, Path(folder) / "trace.jsonl")
         judge_tracing(targets, Path(folder) / "trace.jsonl", "--trace-inputs")
     targets.finish()

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double SPIKE_RATIO = 1.5;
+static const double SPIKE_RATIO = 3;      /* on a shared machine, twice the median is no rarity */
 static const double GAP_SPIKE_RATIO = 10; /* gaps vary by nature: some steps start many actions */
 static const double POINTS_PER_DOUBLING = 2;
 static const double SHORTEST_SECONDS = 1e-6; /* that one reading of a clock can time */

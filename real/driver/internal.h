@@ -11,6 +11,7 @@
 #include "real/driver/network.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef struct tl_driver tl_driver;
 typedef TL_ARRAY(tl_parcel) tl_parcels;
@@ -31,6 +32,8 @@ typedef struct tl_lane {
     pthread_t thread;
     pthread_cond_t wake;
     tl_errand *first, *last;
+    atomic_bool
+        called;     /* it has been given an errand since it cleared this; read without the lock */
     double free_at; /* when its latest operation ended */
 } tl_lane;
 

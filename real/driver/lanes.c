@@ -1,10 +1,14 @@
 /* The threads that wait for the workers' operations. */
 #include "real/driver/internal.h"
+#include "real/monotonic.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+
+static const double LINGER_SECONDS = 2e-3;
 
 static int32_t lane_count(const tl_driver *driver)
 {
@@ -51,6 +55,21 @@ static void see_through_first(tl_lane *lane)
         tl_driver_fail(driver, &error);
 }
 
+/* Another worker's task may soon give this one work, and a core that sleeps is slow to wake. */
+static void linger(tl_lane *lane)
+{
+    tl_driver *const driver = lane->driver;
+    if (lane->first || lane->queue != TL_QUEUE_COMPUTE || driver->busy_workers == 0)
+        return;
+    lane->called = false;
+    pthread_mutex_unlock(&driver->lock);
+    const double deadline = tl_monotonic_seconds() + LINGER_SECONDS;
+    while (!lane->called && tl_monotonic_seconds() < deadline)
+        sched_yield();
+    while (pthread_mutex_trylock(&driver->lock) != 0) /* the caller holds it for a moment more */
+        sched_yield();
+}
+
 static void *run_lane(void *argument)
 {
     tl_lane *const lane = argument;
@@ -61,6 +80,7 @@ static void *run_lane(void *argument)
         if (lane->first) {
             see_through_first(lane);
             tl_poll_after_errand(driver);
+            linger(lane);
         } else {
             pthread_cond_wait(&lane->wake, &driver->lock);
         }
@@ -129,6 +149,7 @@ bool tl_lanes_issue(tl_driver *driver, int32_t worker, int32_t ticket,
         lane->last->next = errand;
     } else {
         lane->first = errand;
+        lane->called = true;
         driver->busy_workers += lane->queue == TL_QUEUE_COMPUTE;
         pthread_cond_signal(&lane->wake);
     }
