@@ -8,7 +8,7 @@ from harness import BUILD, Targets, best_in_turns, mpirun, output_of, summary
 
 SIDE = 1000
 ITERATIONS = 96
-ROUNDS = 3
+ROUNDS = 5
 PETSC_ORTHOGONALISATIONS = ["cgs", "mgs"]  # its cgs2 does the work of its cgs twice
 
 # Table 1 of Bahi et al., with their iteration counts: nonzeros, bandwidth, iterations.

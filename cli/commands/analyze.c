@@ -28,7 +28,7 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
 const tl_command tl_command_analyze = {
     .name = "analyze",
     .operands = "TRACE [--json]",
-    .summary = "checks a trace, and explains its idle time and its bytes",
+    .summary = "check a trace, and explain its idle time and its bytes",
     .example = "tilelab analyze run.jsonl",
     .options = options,
     .execute = execute,

@@ -28,7 +28,7 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
 const tl_command tl_command_compare = {
     .name = "compare",
     .operands = "TRACE TRACE [--json]",
-    .summary = "sets two traces side by side, and names where they differ most",
+    .summary = "set two traces side by side, and name where they differ most",
     .example = "tilelab compare real.jsonl simulated.jsonl",
     .options = options,
     .execute = execute,

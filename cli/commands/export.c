@@ -66,7 +66,7 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
 const tl_command tl_command_export = {
     .name = "export",
     .operands = "TRACE --to perfetto|paje|csv -o FILE",
-    .summary = "converts a trace for other viewers",
+    .summary = "convert a trace for other viewers",
     .example = "tilelab export run.jsonl --to perfetto -o run.json",
     .options = options,
     .execute = execute,

@@ -44,7 +44,7 @@ const tl_command tl_command_plot = {
     .name = "plot",
     .operands = "pcie|gflops|scaling|capacity|tradeoff|heatmap RESULTS... -o FILE\n"
                 "       tilelab plot gantt|timeline|tiles|residual TRACE... -o FILE",
-    .summary = "draws a sweep's results, or traces",
+    .summary = "draw a sweep's results, or traces",
     .example = "tilelab plot pcie out --baseline sync --where device-mem=5GiB -o pcie.pdf",
     .options = tl_figure_options,
     .execute = execute,

@@ -102,7 +102,7 @@ static bool execute(int count, const char *const *arguments, int *status, tl_err
 const tl_command tl_command_reproduce = {
     .name = "reproduce",
     .operands = "[PAPER|EXPERIMENT|FILE.json]... -o DIR",
-    .summary = "simulates five papers' experiments, and sets the results beside the published ones",
+    .summary = "simulate five papers' experiments, and set the results beside the published ones",
     .example = "tilelab reproduce agullo -o papers",
     .options = options,
     .execute = execute,
