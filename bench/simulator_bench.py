@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from statistics import mean
 
 from harness import TILELAB, Targets
 
@@ -52,19 +53,22 @@ def mirage(targets: Targets) -> None:
     targets.at_most("mirage, n = 96,000, dmdas: MiB", cost.mebibytes, 64)
 
 
+def growth_of(strategy: str) -> float:
+    """100 and 216 tiles a side, both far beyond the devices' memory. They take turns, and both are
+    averaged: the best of short runs would catch a fast spell that no long run can."""
+    costs: dict[int, list[Cost]] = {100: [], 216: []}
+    for side in (100, 100, 216, 100, 100) * 3:
+        costs[side].append(measure("-n", side * 1024, "--nodes", 4, "--device-mem", "1GiB",
+                                   "--strategy", strategy))
+    small, large = (mean(cost.cpu_seconds / cost.tasks for cost in runs) for runs in costs.values())
+    return large / small
+
+
 def growth(targets: Targets) -> None:
-    """100 and 216 tiles a side, both far beyond the devices' memory."""
     limits = dict.fromkeys(("sync", "fifo", "lifo", "random", "byij", "panel", "blocked"), 1.5)
     for strategy, limit in {**limits, **dict.fromkeys(("greedy", "dmdas", "darts"), 2.5)}.items():
-        small, large = (
-            best_of(runs, "-n", side * 1024, "--nodes", 4, "--strategy", strategy)
-            for side, runs in ((100, 3), (216, 1))
-        )
-        targets.at_most(
-            f"ten times the tasks, {strategy}: cost per task",
-            large.cpu_seconds / large.tasks / (small.cpu_seconds / small.tasks),
-            limit,
-        )
+        targets.at_most(f"ten times the tasks, {strategy}: cost per task", growth_of(strategy),
+                        limit)
 
 
 def whole_machine(targets: Targets) -> None:
