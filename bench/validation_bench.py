@@ -63,7 +63,9 @@ CASES = [
     Case("hpl", "--tile 160 --nodes 2", 0.25, "200MB/s"),
     Case("gmres", "--gpus 0 --cpus 2"),
     Case("gmres", "--gpus 0 --cpus 1 --nodes 2"),
+    Case("gmres", "--gpus 0 --cpus 1 --nodes 2 --ortho cgs2"),
     Case("gmres", "--gpus 1"),
+    Case("gmres", "--gpus 1 --ortho cgs2"),
     Case("gmres", "--nodes 2", 0.5, "300MB/s"),
 ]
 

@@ -113,6 +113,8 @@ typedef struct tl_program {
     tl_overview overview;
     /* For each kernel, its name in the platform file; NULL if only bandwidth limits it. */
     const char *model_names[TL_MAX_KERNELS];
+    /* Under which calibration files a kernel's rates, where the model above may be a stand-in. */
+    const char *calibrated_names[TL_MAX_KERNELS];
     int32_t main_kernel; /* with main_work, the task that does most of the flops */
     tl_work main_work;
     int64_t min_receive_bytes; /* the most that one task reads from other ranks */

@@ -13,7 +13,7 @@ static const int64_t tile_sizes[] = {32,  64,   128,  192,  256,  384, 512,
 
 enum {
     STEPS = TL_COUNT_OF(tile_sizes),
-    MOST_WORDS = 16,
+    MOST_WORDS = 24,
     BEYOND_CACHE_ORDER = 3072, /* a matrix that no longer fits a processor's cache */
     MOST_SMALL_TILES = 20,
 };
@@ -44,12 +44,16 @@ static char *sparse_options(int32_t step, int32_t workers)
 }
 
 static const struct {
-    const char *workload, *precision;
+    const char *workload, *variant;
     sizer options;
 } plans[] = {
-    {"cholesky", "double", dense_options}, {"cholesky", "single", dense_options},
-    {"hpl", "double", dense_options},      {"hpl", "single", dense_options},
-    {"gmres", "double", sparse_options},
+    {"cholesky", "--precision double", dense_options},
+    {"cholesky", "--precision single", dense_options},
+    {"hpl", "--precision double", dense_options},
+    {"hpl", "--precision single", dense_options},
+    {"gmres", "--ortho mgs", sparse_options},
+    {"gmres", "--ortho cgs2", sparse_options},
+    {"gmres", "--ortho cgs2 --schedule sync", sparse_options}, /* which takes no wavefronts */
 };
 
 typedef struct series {
@@ -71,9 +75,9 @@ static bool parse(const prober *self, size_t plan, int32_t step, tl_request *req
     const bool on_gpu = asked->processor == TL_GPU;
     char *const size = plans[plan].options(step, asked->team->size * (on_gpu ? 1 : asked->cpus));
     /* Giving a window spares the rehearsals of `auto`. */
-    char *const line = tl_format(
-        "%s %s --precision %s --window 4 --device cuda --gpus %d --cpus %d", plans[plan].workload,
-        size, plans[plan].precision, on_gpu, on_gpu ? 0 : asked->cpus);
+    char *const line =
+        tl_format("%s %s %s --window 4 --device cuda --gpus %d --cpus %d", plans[plan].workload,
+                  size, plans[plan].variant, on_gpu, on_gpu ? 0 : asked->cpus);
     const char *words[MOST_WORDS];
     int count = 0;
     for (char *rest = line; rest && count < MOST_WORDS;)

@@ -33,7 +33,8 @@ static void note_issue(watch *self, const tl_step *step, const tl_action *action
 {
     const tl_run *const run = self->run;
     const tl_job *const job = tl_engine_job(step->engine, action->ticket);
-    const char *const model = run->program.model_names[job->task.kernel];
+    const char *const own_name = run->program.calibrated_names[job->task.kernel];
+    const char *const model = own_name ? own_name : run->program.model_names[job->task.kernel];
     const bool on_device = action->run.worker < run->setup.devices;
     running_task task = {
         .counts = on_device == (self->processor == TL_GPU),

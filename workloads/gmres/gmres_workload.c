@@ -43,13 +43,23 @@ static bool check_solve_memory(const tl_settings *settings, const tl_gmres *prob
                    tl_format_size((double)needed).text, tl_format_size((double)limit).text);
 }
 
-static const char *vector_model_of(const tl_setup *setup)
+static bool is_described(const tl_setup *setup, const char *model)
 {
-    static const char name[] = "vector";
-    const bool described =
-        tl_platform_kernel(setup->platform, TL_CPU, TL_DOUBLE, name) &&
-        (setup->devices == 0 || tl_platform_kernel(setup->platform, TL_GPU, TL_DOUBLE, name));
-    return described ? name : NULL;
+    return tl_platform_kernel(setup->platform, TL_CPU, TL_DOUBLE, model) &&
+           (setup->devices == 0 || tl_platform_kernel(setup->platform, TL_GPU, TL_DOUBLE, model));
+}
+
+/* The three kinds of sweep do very different flops for each byte. */
+static const char *own_model_of(const tl_gmres_method *method)
+{
+    return method->edge_rows > 0 ? "wavefront" : method->cgs2 ? "cgs2" : "vector";
+}
+
+static const char *vector_model_of(const tl_gmres_method *method, const tl_setup *setup)
+{
+    if (is_described(setup, own_model_of(method)))
+        return own_model_of(method);
+    return is_described(setup, "vector") ? "vector" : NULL;
 }
 
 static bool prepare(tl_settings *settings, const tl_setup *setup, tl_tile_rule tile_rule,
@@ -58,7 +68,6 @@ static bool prepare(tl_settings *settings, const tl_setup *setup, tl_tile_rule t
     (void)tile_rule;
     tl_gmres *const problem = tl_allocate(1, sizeof *problem);
     problem->history = tl_gmres_history_create();
-    problem->vector_model = vector_model_of(setup);
     const bool metis = strcmp(tl_setting_text(settings, "partition"), "metis") == 0;
     if (!tl_gmres_read_input(settings, problem, error) ||
         !tl_gmres_partition(problem, setup, tl_setting_integer(settings, "tile"), metis, error) ||
@@ -66,6 +75,7 @@ static bool prepare(tl_settings *settings, const tl_setup *setup, tl_tile_rule t
         destroy(problem);
         return false;
     }
+    problem->vector_model = vector_model_of(&problem->method, setup);
     *prepared = problem;
     return true;
 }
@@ -100,6 +110,7 @@ static void describe(const void *state, tl_program *program)
 {
     const tl_gmres *const problem = state;
     const tl_gmres_part *const part = largest_part(&problem->layout);
+    const char *const own_model = own_model_of(&problem->method);
     *program = (tl_program){
         .graph = &tl_gmres_graph_type,
         .problem = problem,
@@ -112,6 +123,9 @@ static void describe(const void *state, tl_program *program)
                         [TL_GMRES_SWEEP] = problem->vector_model,
                         [TL_GMRES_EDGES] = problem->vector_model,
                         [TL_GMRES_WAVEFRONT] = problem->vector_model},
+        .calibrated_names = {[TL_GMRES_SWEEP] = own_model,
+                             [TL_GMRES_EDGES] = own_model,
+                             [TL_GMRES_WAVEFRONT] = own_model},
         .main_kernel = TL_GMRES_SPMV,
         .main_work = tl_gmres_product_work(part, true),
         .min_receive_bytes = tl_gmres_measure(problem).largest_message,
