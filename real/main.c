@@ -4,10 +4,15 @@
 #include "config/executor.h"
 #include "real/command.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    LINGER_MILLISECONDS = 500,
+};
 
 #define TL_ENTRY(name) extern const tl_executor_command tl_executor_##name;
 #include "executor_commands.inc"
@@ -31,6 +36,8 @@ static const tl_executor_command *find_command(const char *name)
 static void end_quietly(int signal_number)
 {
     tl_output_remove_unfinished();
+    /* Once one rank has gone, mpirun kills the rest, and rank 0 may still have files to remove. */
+    poll(NULL, 0, LINGER_MILLISECONDS);
     _exit(128 + signal_number);
 }
 
