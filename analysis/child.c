@@ -22,12 +22,13 @@ static void end_by_signal(int number)
 }
 
 static _Noreturn void become_child(tl_child_main child_main, const char *const *words,
-                                   const tl_child *child, pid_t parent)
+                                   const tl_child *child, pid_t parent, const sigset_t *mask)
 {
     struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
     sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||
@@ -55,9 +56,14 @@ bool tl_child_start(tl_child_main child_main, const char *const *words, tl_child
     signal(SIGCHLD, SIG_DFL);
     fflush(stdout);
     const pid_t parent = getpid();
+    /* Until the child has its own handlers, it would repeat our message. */
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
     child->pid = child->output_file < 0 || child->error_file < 0 ? -1 : fork();
     if (child->pid == 0)
-        become_child(child_main, words, child, parent);
+        become_child(child_main, words, child, parent, &mask);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
     if (child->pid > 0)
         return true;
     tl_error_set(error, TL_EXIT_SYSTEM, "cannot start a process: %s", strerror(errno));
