@@ -116,7 +116,7 @@ def validate(arguments: list[str]) -> Outcome:
 
 
 def median_of(rounds: list[Outcome]) -> Outcome:
-    return Outcome(*map(statistics.median, zip(*rounds)))
+    return Outcome._make(statistics.median(figures) for figures in zip(*rounds))
 
 
 def validate_in_rounds(targets: Targets, platform: Path) -> dict[Case, Outcome]:

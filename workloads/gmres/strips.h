@@ -4,8 +4,9 @@
 
 #include "workloads/gmres/method.h"
 
-/* Sums are taken in a fixed order and nothing is contracted, so every clone gives the same bits. */
-#if defined(__x86_64__) && defined(__GLIBC__)
+/* Sums are taken in a fixed order and nothing is contracted, so every clone gives the same bits.
+ * The choice of a clone runs before ThreadSanitizer has started, and would crash under it. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
 #define TL_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define TL_VECTORISED
