@@ -77,26 +77,12 @@ static bool resolve_parameter(const tl_settings *settings, const tl_parameter *p
     return true;
 }
 
-static const char *registered_spelling(const tl_registry *registry, tl_axis axis, const char *name)
-{
-    const char *spelling = name;
-    const tl_policy_info *policy;
-    for (size_t index = 0; (policy = tl_registry_at(registry, axis, index)); index++) {
-        if (strcmp(policy->name, name) == 0)
-            return name;
-        if (strcasecmp(policy->name, name) == 0)
-            spelling = policy->name;
-    }
-    return spelling;
-}
-
 static bool choose(tl_run *run, tl_axis axis, const char *fallback, const char *bundle,
                    const tl_policy_info **chosen, tl_error *error)
 {
     const char *const option = tl_axis_name(axis);
     const char *const given = tl_setting_text(run->settings, option);
-    const char *const name = given ? registered_spelling(run->registry, axis, given) : fallback;
-    if (!tl_registry_find(run->registry, axis, name, chosen, error))
+    if (!tl_registry_find(run->registry, axis, given ? given : fallback, chosen, error))
         return false;
     const tl_policy_info *const policy = *chosen;
     if (!tl_policy_suits(policy, run->workload->name))

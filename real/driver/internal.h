@@ -32,9 +32,8 @@ typedef struct tl_lane {
     pthread_t thread;
     pthread_cond_t wake;
     tl_errand *first, *last;
-    atomic_bool
-        called;     /* it has been given an errand since it cleared this; read without the lock */
-    double free_at; /* when its latest operation ended */
+    atomic_bool called; /* given an errand since it cleared this; read without the lock */
+    double free_at;     /* when its latest operation ended */
 } tl_lane;
 
 struct tl_driver {
