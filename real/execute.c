@@ -4,6 +4,7 @@
 #include "real/driver/driver.h"
 #include "real/event_log.h"
 #include "real/journal_log.h"
+#include "real/warm_up.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,7 +55,9 @@ static bool set_up(execution *self, tl_error *error)
     self->rank = (tl_rank){self->run, team, tl_host_memory_create(tl_machine_pinning(machine))};
     const bool ready = tl_machine_admits(machine, self->run, error) &&
                        (team->rank > 0 || open_files(self, error)) &&
-                       tl_workers_open(machine, self->run, self->numerics, &self->workers, error);
+                       tl_workers_open(machine, self->run, self->numerics, &self->workers, error) &&
+                       (tl_machine_emulates(machine) ||
+                        tl_warm_up(&self->rank, self->numerics, self->workers, error));
     return tl_team_agree(team, ready, error) &&
            tl_machine_describe(machine, &self->hardware, error) &&
            tl_team_agree(team, self->numerics->create(&self->rank, &self->state, error), error);

@@ -50,13 +50,6 @@ static void set_figure(const survey *self, const char *part, const char *key, do
     json_object_set_new(section(self->platform, part), key, json_real(value));
 }
 
-static bool fits(const tl_sample *sample, int64_t arena_bytes)
-{
-    for (int32_t i = 0; i < sample->call.job.task.operand_count; i++)
-        arena_bytes -= sample->call.operand_bytes[i];
-    return arena_bytes >= 0;
-}
-
 static bool measure_kernels(const survey *self, tl_stopwatch *stopwatch, const char *processor,
                             tl_error *error)
 {
@@ -73,7 +66,7 @@ static bool measure_kernels(const survey *self, tl_stopwatch *stopwatch, const c
         tl_sample sample;
         for (int32_t i = 0; self->numerics->sample(i, order, self->precision, &sample); i++) {
             double seconds[TRIES];
-            if (!fits(&sample, stopwatch->arena_bytes))
+            if (!tl_stopwatch_holds(stopwatch, &sample))
                 continue;
             if (!tl_time_kernel(stopwatch, &sample, TRIES, seconds, error))
                 return false;

@@ -24,6 +24,14 @@ void tl_stopwatch_close(tl_stopwatch *stopwatch)
     tl_host_memory_destroy(stopwatch->memory);
 }
 
+bool tl_stopwatch_holds(const tl_stopwatch *stopwatch, const tl_sample *sample)
+{
+    int64_t bytes = 0;
+    for (int32_t i = 0; i < sample->call.job.task.operand_count; i++)
+        bytes += sample->call.operand_bytes[i];
+    return bytes <= stopwatch->arena_bytes;
+}
+
 static bool time_once(tl_device *device, tl_operation operation, double *seconds, tl_error *error)
 {
     const double began = tl_monotonic_seconds();
@@ -44,12 +52,13 @@ static bool time_repeatedly(tl_device *device, const tl_operation *operation, in
     return true;
 }
 
-/* Valid until the next call. */
+/* Valid until the memory's next buffer is taken. */
 static bool borrow_host_memory(tl_stopwatch *stopwatch, int64_t bytes, void **data, tl_error *error)
 {
     const tl_name name = tl_name_of('S', 0, 0);
+    const bool ok = tl_host_buffer(stopwatch->memory, name, bytes, data, error);
     tl_host_release(stopwatch->memory, name);
-    return tl_host_buffer(stopwatch->memory, name, bytes, data, error);
+    return ok;
 }
 
 /* Lays the operands end to end from `start`, and returns their size. */

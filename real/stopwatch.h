@@ -17,6 +17,9 @@ bool tl_stopwatch_open(const tl_device_type *type, int32_t index, int64_t arena_
                        const tl_numerics *numerics, tl_stopwatch *stopwatch, tl_error *error);
 void tl_stopwatch_close(tl_stopwatch *stopwatch);
 
+/* Whether the sample's operands fit the arena. */
+bool tl_stopwatch_holds(const tl_stopwatch *stopwatch, const tl_sample *sample);
+
 /* Each of these fills in `count` times, of as many repetitions. */
 
 /* The sample's operands must fit the arena. */

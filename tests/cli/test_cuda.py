@@ -81,19 +81,28 @@ def test_without_a_gpu_auto_emulates_and_cuda_fails(tilelab: Tilelab) -> None:
                                                   env=standin(gpus=0))
 
 
-# With a platform there is no measurement, so the later calls fail in the middle of the run.
+def test_kernels_are_loaded_before_the_clock_starts(tilelab: Tilelab) -> None:
+    """A single tile needs no GEMM, so only the warm-up can have called it."""
+    assert "gemm failed" in tilelab.refusal(
+        "run cholesky -n 32 --tile 32 --device-mem 48KiB --platform h100", status=3,
+        env=standin(fail="cublasDgemm:1"))
+
+
+# With a platform there is no measurement. The warm-up takes 16 operations, and runs each kernel
+# twice; later calls fail in the middle of the run.
 FAILING = f"{SMALL} --device cuda --gpus 2 --strategy fifo --platform h100 --set gpu.count=2"
 
 
 @pytest.mark.parametrize("call", [
-    "cudaSetDevice:1", "cudaSetDevice:30", "cudaGetDeviceProperties:1", "cudaMemGetInfo:1",
+    "cudaSetDevice:1", "cudaSetDevice:70", "cudaGetDeviceProperties:1", "cudaMemGetInfo:1",
     "cudaStreamCreateWithFlags:3", "cudaMalloc:1", "cudaMalloc:5", "cudaMallocHost:2",
     "cudaHostRegister:1", "cublasCreate:1", "cublasSetStream:1", "cublasSetMathMode:2",
     "cusolverDnCreate:1", "cusolverDnSetStream:1", "cudaEventCreateWithFlags:2",
-    "cudaEventRecord:21", "cudaEventRecord:22", "cudaEventSynchronize:9", "cudaEventElapsedTime:9",
-    "cudaStreamSynchronize:1", "cudaMemcpyAsync:9", "cudaMemcpyPeerAsync:1",
+    "cudaEventRecord:53", "cudaEventRecord:54", "cudaEventSynchronize:9", "cudaEventSynchronize:25",
+    "cudaEventElapsedTime:25", "cudaStreamSynchronize:1", "cudaMemcpyAsync:19",
+    "cudaMemcpyPeerAsync:1",
     "cudaDeviceCanAccessPeer:1", "cudaDeviceEnablePeerAccess:1", "cusolverDnDpotrf_bufferSize:1",
-    "cusolverDnDpotrf:2", "cublasDtrsm:2", "cublasDsyrk:2", "cublasDgemm:2",
+    "cusolverDnDpotrf:4", "cublasDtrsm:4", "cublasDsyrk:4", "cublasDgemm:4",
 ])
 def test_every_return_code_is_checked(tilelab: Tilelab, call: str) -> None:
     (message,) = errors_in(tilelab.refusal(FAILING, status=3, env=standin(fail=call)))
