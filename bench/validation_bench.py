@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from harness import TILELAB, Targets, children_cpu_seconds, output_of, summaries, summary
 
-ROUNDS = 5
+ROUNDS = 9  # so that a slow spell of a shared machine does not reach the median
 LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
 TRACING_ROUNDS = 20
 UNREPEATABLE = ("random", "greedy")  # their bytes turn on the order of completions
@@ -105,10 +105,10 @@ def calibrate(platform: Path) -> float:
     return time.monotonic() - began
 
 
-def validate(arguments: list[str]) -> Outcome:
+def validate(arguments: list[str], seed: int) -> Outcome:
     """With the calibrated noise, as workers that wait for each other wait for the slower one."""
     real, simulated = summaries("validate", *arguments, "--device", "emulated", "--no-check",
-                                "--set", "noise=true")
+                                "--set", "noise=true", "--seed", seed)
     return Outcome(real["config"]["n"], real["seconds"], simulated["seconds"],
                    100 * (simulated["seconds"] / real["seconds"] - 1),
                    100 * (simulated["pcie_bytes"] / real["pcie_bytes"] - 1)
@@ -125,11 +125,11 @@ def validate_in_rounds(targets: Targets, platform: Path) -> dict[Case, Outcome]:
     rounds: dict[Case, list[Outcome]] = {case: [] for case in CASES}
     began, foreign = time.monotonic(), foreign_cpu_seconds()
     calibration_seconds = 0.0
-    for _ in range(ROUNDS):
+    for seed in range(ROUNDS):
         calibration_seconds = max(calibration_seconds, calibrate(platform))
         arguments = arguments or {case: long_enough(case, platform) for case in CASES}
         for case in CASES:
-            rounds[case].append(validate(arguments[case]))
+            rounds[case].append(validate(arguments[case], seed))
     load = max(0, foreign_cpu_seconds() - foreign) / (time.monotonic() - began)
     print(f"{'case':<72} {'n':>8} {'real s':>7} {'sim s':>7} {'time %':>7} {'bytes %':>7} "
           f" range of real s")
