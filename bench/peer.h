@@ -2,8 +2,8 @@
 #ifndef TL_BENCH_PEER_H
 #define TL_BENCH_PEER_H
 
+#include "base/monotonic.h"
 #include "base/random.h"
-#include "real/monotonic.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "real/clock.h"
 
-#include "real/monotonic.h"
+#include "base/monotonic.h"
 
 #include <math.h>
 #include <stdlib.h>

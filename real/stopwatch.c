@@ -1,8 +1,8 @@
 #include "real/stopwatch.h"
 
 #include "base/memory.h"
+#include "base/monotonic.h"
 #include "real/blas_buffers.h"
-#include "real/monotonic.h"
 
 #include <stdlib.h>
 

@@ -4,6 +4,7 @@
 #include "model/journal.h"
 #include "model/machine.h"
 #include "sim/simgrid_fabric.h"
+#include "sim/task_meter.h"
 #include "traces/writer.h"
 
 #include <stdlib.h>
@@ -47,11 +48,16 @@ bool tl_simulate(const tl_run *run, json_t **summary, tl_error *error)
     tl_model_run model = {&run->setup,   &run->program,
                           run->workload, &tl_simgrid_fabric,
                           .noisy = true, .sink = trace ? tl_trace_sink(trace) : (tl_event_sink){0}};
-    if (tl_setting_switch(run->settings, "trace-inputs"))
-        model.observer = tl_journal_observer(&journal);
+    const tl_observer recorder = tl_setting_switch(run->settings, "trace-inputs")
+                                     ? tl_journal_observer(&journal)
+                                     : (tl_observer){0};
+    tl_task_meter meter;
+    model.observer =
+        tl_task_meter_start(&meter, run->workload->demand(run->problem).tasks, recorder);
     tl_totals totals;
     model.node_peak_bytes = tl_allocate((size_t)run->setup.nodes, sizeof(int64_t));
     const bool played = tl_model_play(&model, &totals, error);
+    tl_task_meter_stop(&meter);
     warn_of_host_memory(run, model.node_peak_bytes);
     free(model.node_peak_bytes);
     if (played && trace)

@@ -2,9 +2,10 @@
 
 #include "analysis/results.h"
 #include "analysis/sweep/plan.h"
-#include "analysis/sweep/progress.h"
 #include "analysis/sweep/store.h"
+#include "base/monotonic.h"
 #include "base/output.h"
+#include "base/progress.h"
 #include "traces/summary.h"
 
 #include <inttypes.h>
@@ -99,15 +100,15 @@ static bool show_progress(sweep *state, tl_error *error)
 {
     if (state->setup->rank != 0)
         return true;
-    const double now = tl_wall_seconds();
-    tl_progress_show(state->done, state->plan.runs.count, state->done - state->done_at_start,
-                     now - state->start_seconds);
+    const double now = tl_monotonic_seconds();
+    tl_progress_show("runs", state->done, state->plan.runs.count,
+                     state->done - state->done_at_start, now - state->start_seconds);
     if (!state->may_save || state->done == state->done_at_start || now < state->next_save_seconds)
         return true;
     json_t *const rows = finished_rows(state);
     const bool saved = save(state, "results.jsonl", rows, tl_results_write_jsonl, error);
     json_decref(rows);
-    state->next_save_seconds = now + SAVE_TIME_RATIO * (tl_wall_seconds() - now);
+    state->next_save_seconds = now + SAVE_TIME_RATIO * (tl_monotonic_seconds() - now);
     return saved;
 }
 
@@ -236,7 +237,7 @@ static bool run_all(sweep *state, tl_error *error)
     for (size_t i = 0; i < state->plan.runs.count; i++)
         adopt_kept_run(state, i);
     state->done_at_start = state->done;
-    state->start_seconds = tl_wall_seconds();
+    state->start_seconds = tl_monotonic_seconds();
     bool running = show_progress(state, error) && run_unclaimed(state, error);
     while (running && state->setup->rank == 0 && state->done < state->plan.runs.count) {
         usleep(POLL_MICROSECONDS);

@@ -1,8 +1,8 @@
 #include "real/calibration/links.h"
 
 #include "base/memory.h"
+#include "base/monotonic.h"
 #include "real/calibration/draft.h"
-#include "real/monotonic.h"
 #include "real/pages.h"
 #include "real/stopwatch.h"
 

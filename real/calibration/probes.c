@@ -1,8 +1,8 @@
 #include "real/calibration/probes.h"
 
+#include "base/monotonic.h"
 #include "real/layout.h"
 #include "real/measure.h"
-#include "real/monotonic.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* An accelerator played by the host: an arena of its own, real copies, and the CPU's kernels. All
  * the work happens in `wait`, and so on each queue's thread. */
 #include "base/memory.h"
+#include "base/monotonic.h"
 #include "real/devices/device.h"
-#include "real/monotonic.h"
 #include "real/pages.h"
 
 #include <errno.h>

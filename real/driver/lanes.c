@@ -1,6 +1,6 @@
 /* The threads that wait for the workers' operations. */
+#include "base/monotonic.h"
 #include "real/driver/internal.h"
-#include "real/monotonic.h"
 
 #include <math.h>
 #include <sched.h>

@@ -1,9 +1,9 @@
 #include "real/gemm/trials.h"
 
 #include "base/memory.h"
+#include "base/monotonic.h"
 #include "base/random.h"
 #include "real/elements.h"
-#include "real/monotonic.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import shlex
 import signal
 import subprocess
@@ -44,6 +45,16 @@ class Tilelab:
         assert status in (None, process.returncode), (
             f"tilelab {line} ended with {process.returncode}, not {status}:\n{err}")
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def on_a_terminal(self, line: str) -> str:
+        """What it writes to standard error, when that is a terminal."""
+        screen, terminal = pty.openpty()
+        self(line, stderr=terminal)
+        os.write(terminal, b"\n")  # so that there is something to read
+        shown = os.read(screen, 4096).decode()
+        os.close(screen)
+        os.close(terminal)
+        return shown.strip("\r\n")
 
     def json_lines(self, line: str, *more: object, **options: Any) -> list[Any]:
         """The objects that it prints with --json."""

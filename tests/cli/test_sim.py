@@ -244,3 +244,11 @@ def test_the_least_memory_that_a_refusal_names_is_enough(tilelab, n):
     case = f"sim cholesky -n {n} --tile 13 --strategy fifo --device-mem"
     least = int(re.search(r"needs (\d+)", tilelab.refusal(case, 8))[1])
     assert tilelab.json(case, least)["peak_device_bytes"] == least
+
+
+def test_a_long_simulation_shows_its_progress_on_a_terminal_only(tilelab):
+    long = "sim cholesky -n 12000 --tile 100 --strategy fifo"
+    assert re.search(r"262144 of 295240 tasks done, about \d+:\d\d:\d\d remaining",
+                     tilelab.on_a_terminal(long))
+    assert tilelab(long).stderr == ""
+    assert tilelab.on_a_terminal("sim cholesky -n 4096") == ""

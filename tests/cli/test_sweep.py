@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import pty
 import re
 import resource
 import shlex
@@ -196,11 +195,7 @@ def test_without_gnuplot_only_the_figures_are_missing(tilelab: Tilelab, tmp_path
 
 def test_progress_shows_on_a_terminal_only(tilelab: Tilelab) -> None:
     assert "remaining" not in tilelab(SMALL + " -o quiet").stderr
-    screen, terminal = pty.openpty()
-    tilelab(SMALL + " -o out", stderr=terminal)
-    shown = os.read(screen, 4096).decode()
-    os.close(screen)
-    os.close(terminal)
+    shown = tilelab.on_a_terminal(SMALL + " -o out")
     assert re.search(r"1 of 2 runs done, about \d+:\d\d:\d\d remaining", shown)
 
 

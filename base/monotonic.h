@@ -1,6 +1,6 @@
 /* This host's monotonic clock, in seconds. */
-#ifndef TL_REAL_MONOTONIC_H
-#define TL_REAL_MONOTONIC_H
+#ifndef TL_BASE_MONOTONIC_H
+#define TL_BASE_MONOTONIC_H
 
 #include <time.h>
 
