@@ -117,6 +117,12 @@ static bool run_probe(prober *self, size_t plan, int32_t step, double *seconds, 
     return ok;
 }
 
+/* A GPU is slow to set up and needs large tasks, so it takes every other size. */
+static int32_t stride_of(const tl_probe_request *request)
+{
+    return request->processor == TL_GPU ? 2 : 1;
+}
+
 static bool probe_and_limit(prober *self, size_t plan, int32_t step, tl_error *error)
 {
     const tl_probe_request *const request = self->request;
@@ -128,7 +134,7 @@ static bool probe_and_limit(prober *self, size_t plan, int32_t step, tl_error *e
         fmax(seconds / TASKS_SHARE, (tl_monotonic_seconds() - began) / WHOLE_SHARE);
     const bool is_largest = step + 1 == self->all[plan].steps;
     if (tl_team_max(request->team, share) < request->seconds && is_largest && step + 1 < STEPS)
-        self->all[plan].steps++;
+        self->all[plan].steps += stride_of(request);
     return true;
 }
 
@@ -138,8 +144,9 @@ static bool probe_in_rounds(prober *self, tl_error *error)
 {
     const tl_probe_request *const request = self->request;
     const double deadline = tl_monotonic_seconds() + request->seconds;
+    const int64_t sizes = tl_divide_up(STEPS, stride_of(request));
     for (int64_t turn = 0;; turn++) {
-        const int32_t step = (int32_t)(turn % STEPS);
+        const int32_t step = (int32_t)(turn % sizes) * stride_of(request);
         for (size_t plan = 0; plan < TL_COUNT_OF(plans); plan++) {
             if (turn > 0 && tl_team_max(request->team, tl_monotonic_seconds() - deadline) > 0)
                 return true;
