@@ -88,10 +88,12 @@ bool tl_registry_find(const tl_registry *registry, tl_axis axis, const char *nam
 {
     if ((*policy = named(registry, axis, name)))
         return true;
-    for (size_t index = 0; (*policy = tl_registry_at(registry, axis, index)); index++)
+    const size_t count = registry->policies[axis].count;
+    for (size_t index = 0; index < count; index++) {
+        *policy = registry->policies[axis].items[index];
         if (strcasecmp((*policy)->name, name) == 0)
             return true;
-    const size_t count = registry->policies[axis].count;
+    }
     const char **const names = tl_allocate(count, sizeof *names);
     for (size_t index = 0; index < count; index++)
         names[index] = registry->policies[axis].items[index]->name;
