@@ -27,11 +27,17 @@ void tl_gmres_multiply(const tl_gmres_csr *matrix, const double *source, const d
             tl_multiply_row(&entries, starts[row + 1] - starts[row], source, b ? -b[row] : 0);
 }
 
+TL_INNER_LOOP tl_gmres_strip stream_strip(const double *elements)
+{
+    tl_prefetch_lines(elements, TL_AHEAD_BYTES, sizeof(tl_gmres_strip) / TL_LINE_BYTES);
+    return tl_load_strip(elements);
+}
+
 TL_INNER_LOOP void combine_strip(const tl_gmres_pass *pass, int64_t row)
 {
     tl_gmres_strip sum = tl_scale_strip(pass->scale, tl_load_strip(pass->target + row));
     for (int32_t term = 0; term < pass->term_count; term++)
-        sum = tl_add_strip(sum, pass->weights[term], tl_load_strip(pass->terms[term] + row));
+        sum = tl_add_strip(sum, pass->weights[term], stream_strip(pass->terms[term] + row));
     tl_store_strip(pass->target + row, sum);
 }
 
@@ -39,7 +45,7 @@ TL_INNER_LOOP void dot_strip(const tl_gmres_pass *pass, int64_t row, tl_lane_sum
 {
     const tl_gmres_strip probe = tl_load_strip(pass->probe + row);
     for (int32_t dot = 0; dot < pass->dot_count; dot++)
-        tl_dot_strips(probe, tl_load_strip(pass->dots[dot] + row), &lanes->of[dot]);
+        tl_dot_strips(probe, stream_strip(pass->dots[dot] + row), &lanes->of[dot]);
 }
 
 TL_VECTORISED static void pass_strips(const tl_gmres_pass *pass, tl_gmres_rows rows, double *sums)

@@ -19,6 +19,7 @@ enum {
     TL_STRIP_ROWS = 4 * TL_LANES,
     TL_LINE_BYTES = 64,
     TL_AHEAD_ENTRIES = 512,
+    TL_AHEAD_BYTES = 1024, /* in each column: the hardware does not follow so many streams */
 };
 
 typedef double tl_lanes

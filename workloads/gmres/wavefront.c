@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-enum {
-    AHEAD_BYTES = 1024 /* in each column: the hardware does not follow so many streams */
-};
-
 /* Whole strips, which reach no other part. */
 static tl_gmres_rows inner_rows(const tl_gmres_front *front)
 {
@@ -71,7 +67,7 @@ TL_INNER_LOOP void take_dots(const wave *self, int64_t row, tl_gmres_strip probe
     for (int64_t column = 0; column <= self->column + 1; column++) {
         const double *const elements = self->basis + column * self->stride + row;
         tl_dot_strips(probe, tl_load_strip(elements), &lanes->of[column]);
-        tl_prefetch_lines(elements, AHEAD_BYTES, prefetched_lines);
+        tl_prefetch_lines(elements, TL_AHEAD_BYTES, prefetched_lines);
     }
 }
 
@@ -95,7 +91,7 @@ TL_VECTORISED static void roll(const tl_gmres_front *front, const tl_gmres_csr *
             take_dots(&self, row, combine(&self, row), 2, &lanes);
         if (!product)
             continue;
-        tl_prefetch_lines(product + behind, AHEAD_BYTES, 2);
+        tl_prefetch_lines(product + behind, TL_AHEAD_BYTES, 2);
         tl_strip_matrix_take_strip(&entries, source, product + behind);
         if (behind >= inner.begin)
             take_dots(&self, behind, tl_load_strip(product + behind), 0, &next_lanes);
