@@ -110,6 +110,14 @@ def test_every_return_code_is_checked(tilelab: Tilelab, call: str) -> None:
     assert f"{name} failed" in message
 
 
+def test_no_failed_wait_frees_what_a_peer_copy_reads(tilelab: Tilelab) -> None:
+    """Which of these waits is a peer copy's depends on the threads' order."""
+    for call in range(20, 45):
+        stderr = tilelab.refusal(FAILING, status=3,
+                                 env=standin(fail=f"cudaEventSynchronize:{call}"))
+        assert "may still use" not in stderr and "cudaEventSynchronize failed" in stderr
+
+
 def test_a_device_error_ends_all_ranks(tilelab: Tilelab) -> None:
     stderr = tilelab.refusal("run cholesky -n 512 --tile 32 --nodes 3 --platform tsubame2.5 "
                              "--device-mem 1MiB", status=3,

@@ -189,6 +189,14 @@ static bool queue_operation(cuda_device *self, const tl_operation *operation, re
                       "cudaMemcpyPeerAsync", error);
 }
 
+/* Nobody will wait for a failed operation, yet it may read another GPU's arena, which could be
+ * freed first. The error that brought us here is the one to report. */
+static bool abandon(cudaStream_t stream)
+{
+    (void)cudaStreamSynchronize(stream);
+    return false;
+}
+
 static bool start(tl_device *device, tl_operation *operation, tl_error *error)
 {
     cuda_device *const self = (cuda_device *)device;
@@ -197,20 +205,23 @@ static bool start(tl_device *device, tl_operation *operation, tl_error *error)
     if (!tl_cuda_select(self->index, error) || !take_marker(self, &taken, error))
         return false;
     operation->pending = taken;
-    return tl_cuda_ok(cudaEventRecord(taken->start, stream), "cudaEventRecord", error) &&
-           queue_operation(self, operation, taken->report, error) &&
-           tl_cuda_ok(cudaEventRecord(taken->end, stream), "cudaEventRecord", error);
+    if (!tl_cuda_ok(cudaEventRecord(taken->start, stream), "cudaEventRecord", error) ||
+        !queue_operation(self, operation, taken->report, error) ||
+        !tl_cuda_ok(cudaEventRecord(taken->end, stream), "cudaEventRecord", error))
+        return abandon(stream);
+    return true;
 }
 
 static bool wait_for(tl_device *device, tl_operation *operation, tl_error *error)
 {
+    const cuda_device *const self = (const cuda_device *)device;
     marker *const taken = operation->pending;
     float milliseconds = 0;
-    if (!tl_cuda_select(((cuda_device *)device)->index, error) ||
+    if (!tl_cuda_select(self->index, error) ||
         !tl_cuda_ok(cudaEventSynchronize(taken->end), "cudaEventSynchronize", error) ||
         !tl_cuda_ok(cudaEventElapsedTime(&milliseconds, taken->start, taken->end),
                     "cudaEventElapsedTime", error))
-        return false;
+        return abandon(self->streams[operation->queue]);
     operation->device_seconds = milliseconds * 1e-3;
     operation->payload = (tl_payload){taken->report->status, taken->report->value};
     taken->in_use = false;
