@@ -111,8 +111,8 @@ def test_every_return_code_is_checked(tilelab: Tilelab, call: str) -> None:
 
 
 def test_no_failed_wait_frees_what_a_peer_copy_reads(tilelab: Tilelab) -> None:
-    """Which of these waits is a peer copy's depends on the threads' order."""
-    for call in range(20, 45):
+    """About one of these waits in twenty is for such a copy, as the threads happen to run."""
+    for call in 4 * list(range(20, 45)):
         stderr = tilelab.refusal(FAILING, status=3,
                                  env=standin(fail=f"cudaEventSynchronize:{call}"))
         assert "may still use" not in stderr and "cudaEventSynchronize failed" in stderr
