@@ -1,5 +1,5 @@
 /* An accelerator played by the host: an arena of its own, real copies, and the CPU's kernels. All
- * the work happens in `wait`, and so on each queue's thread. */
+ * the work happens in `wait`, and so on the thread that serves the queue. */
 #include "base/memory.h"
 #include "base/monotonic.h"
 #include "real/devices/device.h"

@@ -1,9 +1,10 @@
 /* What the driver's files share.
  *
- * Each queue of each worker is a lane with a thread. The thread that sees an operation end steps
- * the engine itself and hands out the new actions, so a worker goes from one task to the next
- * without waking another thread. One lock guards all of this; it is held on entry to every function
- * below, and never during a kernel, a copy or a call to MPI. */
+ * Each queue of each worker is a lane. A thread serves one lane at a time, and there are as many
+ * threads as lanes. The thread that sees an operation end steps the engine itself, and if its lane
+ * is then empty it takes one of those that the step filled. So a chain of tasks and copies wakes no
+ * other thread. One lock guards all of this; it is held on entry to every function below, and never
+ * during a kernel, a copy or a call to MPI. */
 #ifndef TL_REAL_DRIVER_INTERNAL_H
 #define TL_REAL_DRIVER_INTERNAL_H
 
@@ -11,9 +12,9 @@
 #include "real/driver/network.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 typedef struct tl_driver tl_driver;
+typedef struct tl_crew tl_crew;
 typedef TL_ARRAY(tl_parcel) tl_parcels;
 
 /* An operation that a lane has yet to see through. */
@@ -25,15 +26,10 @@ typedef struct tl_errand {
 } tl_errand;
 
 typedef struct tl_lane {
-    tl_driver *driver;
     tl_device *device;
     tl_queue queue;
-    bool running;
-    pthread_t thread;
-    pthread_cond_t wake;
     tl_errand *first, *last;
-    atomic_bool called; /* given an errand since it cleared this; read without the lock */
-    double free_at;     /* when its latest operation ended */
+    double free_at; /* when its latest operation ended */
 } tl_lane;
 
 struct tl_driver {
@@ -43,7 +39,8 @@ struct tl_driver {
     tl_clock clock;
     tl_engine *engine;
 
-    tl_lane *lanes;       /* TL_QUEUE_COUNT for each worker */
+    tl_lane *lanes; /* TL_QUEUE_COUNT for each worker */
+    tl_crew *crew;
     int64_t errands;      /* in all lanes */
     int32_t busy_workers; /* those whose compute lane has an errand */
 
@@ -79,9 +76,21 @@ void tl_lanes_stop(tl_driver *driver);
 bool tl_lanes_issue(tl_driver *driver, int32_t worker, int32_t ticket,
                     const tl_operation *operation, tl_error *error);
 
+/* Waits, without the lock, for the lane's first operation to end, and takes it off the lane. */
+bool tl_lane_finish_first(tl_driver *driver, tl_lane *lane, tl_input *done, tl_error *error);
+
+/* crew.c: the threads that serve the lanes. */
+
+/* Stop it even if this fails. */
+bool tl_crew_start(tl_driver *driver, int32_t threads, tl_error *error);
+void tl_crew_stop(tl_driver *driver);
+
+/* For a lane that was empty and now has an errand. */
+void tl_crew_call(tl_crew *crew, tl_lane *lane);
+
 /* polling.c; both release the lock for a time. */
 
-/* For a lane, after it has fed the engine. */
+/* For a thread of the crew, after it has fed the engine. */
 void tl_poll_after_errand(tl_driver *driver);
 
 /* For the main thread. */

@@ -1,5 +1,5 @@
 /* When to call MPI, which makes progress only while it is called. A loop that never sleeps would
- * take a core from the workers, so every lane polls as it ends an operation, and the main thread
+ * take a core from the workers, so every thread polls as it ends an operation, and the main thread
  * polls in between, less and less often while nothing happens. */
 #include "base/monotonic.h"
 #include "real/driver/internal.h"
