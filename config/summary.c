@@ -45,9 +45,7 @@ json_t *tl_run_summary(const tl_run *run, tl_driver_kind driver, const char *dev
     set_rates(summary, &run->setup, totals->seconds);
 
     /* The bound on time holds only where kernels take exactly their predicted times. */
-    const bool noisy = tl_platform_noise(run->platform, TL_CPU) > 0 ||
-                       tl_platform_noise(run->platform, TL_GPU) > 0;
-    if (driver == TL_DRIVER_REAL || noisy)
+    if (driver == TL_DRIVER_REAL || tl_platform_is_noisy(run->platform))
         json_object_set_new(summary, "bound_seconds", json_null());
     return summary;
 }

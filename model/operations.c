@@ -19,7 +19,7 @@ static tl_bus *bus_of(const tl_machine *machine, int32_t rank)
 void tl_operations_init(tl_machine *machine)
 {
     const tl_setup *const setup = machine->run->setup;
-    machine->random = tl_random_stream(setup->seed, UINT64_MAX);
+    machine->noise = machine->run->noisy ? tl_noise_create(setup) : NULL;
     machine->channels.count =
         (size_t)setup->grid.ranks * (size_t)setup->devices * CHANNELS_PER_DEVICE;
     TL_RESERVE(machine->channels, machine->channels.count);
@@ -47,6 +47,7 @@ void tl_operations_free(tl_machine *machine)
     free(machine->receiving_until);
     tl_map_free(&machine->message_channels);
     tl_ports_destroy(machine->ports);
+    tl_noise_destroy(machine->noise);
 }
 
 static void begin(tl_machine *machine, int32_t id)
@@ -151,30 +152,18 @@ static int32_t device_channel(const tl_machine *machine, int32_t rank, int32_t d
     return (rank * machine->run->setup->devices + device) * CHANNELS_PER_DEVICE + kind;
 }
 
-/* Log-normal with mean 1, so that times stay positive. */
-static double noise_factor(tl_machine *machine, tl_processor processor)
-{
-    const double spread =
-        machine->run->noisy ? tl_platform_noise(machine->run->setup->platform, processor) : 0;
-    if (spread <= 0)
-        return 1;
-    const double variance = log1p(spread * spread);
-    const double radius = sqrt(-2 * log1p(-tl_random_unit(&machine->random)));
-    const double normal = radius * cos(2 * M_PI * tl_random_unit(&machine->random));
-    return exp(sqrt(variance) * normal - variance / 2);
-}
-
 static void issue_run(tl_machine *machine, int32_t rank, const tl_action *action)
 {
     const int32_t worker = action->run.worker;
     const bool on_device = worker < machine->run->setup->devices;
     const double predicted =
         tl_engine_predicted_seconds(machine->engines[rank], action->ticket, worker);
+    const double noise = machine->noise ? tl_noise_draw(machine->noise, rank, worker) : 1;
     submit(machine,
-           &(tl_operation){
-               TL_STAGE_TASK, rank, action->ticket,
-               .channel = on_device ? device_channel(machine, rank, worker, COMPUTE) : TL_NONE,
-               .seconds = predicted * noise_factor(machine, on_device ? TL_GPU : TL_CPU)});
+           &(tl_operation){TL_STAGE_TASK, rank, action->ticket,
+                           .channel =
+                               on_device ? device_channel(machine, rank, worker, COMPUTE) : TL_NONE,
+                           .seconds = predicted * noise});
 }
 
 static void issue_copy(tl_machine *machine, int32_t rank, const tl_action *action)

@@ -5,9 +5,9 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/pool.h"
-#include "base/random.h"
 #include "model/bus.h"
 #include "model/machine.h"
+#include "model/noise.h"
 #include "model/ports.h"
 #include "model/timeline.h"
 #include "model/topology.h"
@@ -50,7 +50,7 @@ typedef struct tl_machine {
     tl_timeline *timeline;
     tl_engine **engines;
     double now;
-    tl_random random;
+    tl_noise *noise; /* NULL if there is none */
 
     TL_ARRAY(tl_operation) operations;
     tl_pool operation_ids;

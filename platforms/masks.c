@@ -10,10 +10,9 @@
 static const struct {
     const char *name, *needs;
 } dependants[] = {
-    {"cpu.noise_spread", "noise"},
-    {"gpu.noise_spread", "noise"},
-    {"p2p.latency", "p2p.bandwidth"},
-    {"gpu.beyond_cache_speed", "gpu.cache"},
+    {"cpu.noise_spread", "noise"},    {"cpu.worker_spread", "noise"},
+    {"gpu.noise_spread", "noise"},    {"gpu.worker_spread", "noise"},
+    {"p2p.latency", "p2p.bandwidth"}, {"gpu.beyond_cache_speed", "gpu.cache"},
 };
 
 static double figure(const tl_description *description, const char *name, const tl_key_use *at)
@@ -66,13 +65,16 @@ static void check_bus(const tl_description *description, const char *key, const 
 
 static void check_needs(const tl_description *description, const char *key, const tl_key_use *use)
 {
-    for (size_t i = 0; i < TL_COUNT_OF(dependants); i++)
+    bool has_dependant = false;
+    for (size_t i = 0; i < TL_COUNT_OF(dependants); i++) {
         if (strcmp(use->key->name, dependants[i].name) == 0 &&
             figure(description, dependants[i].needs, use) == 0)
             tl_warn("--set %s has no effect unless %s is set too", key, dependants[i].needs);
-    if (strcmp(key, "noise") == 0 && figure(description, key, use) != 0 &&
-        figure(description, "cpu.noise_spread", use) == 0 &&
-        figure(description, "gpu.noise_spread", use) == 0)
+        if (strcmp(key, dependants[i].needs) == 0 &&
+            figure(description, dependants[i].name, use) != 0)
+            has_dependant = true;
+    }
+    if (strcmp(key, "noise") == 0 && figure(description, key, use) != 0 && !has_dependant)
         tl_warn("--set noise has no effect unless cpu.noise_spread or gpu.noise_spread is set too");
 }
 

@@ -21,7 +21,7 @@ struct tl_platform {
     node_kind *usual;
     node_kind **exceptions; /* by node, NULL for a usual one; itself NULL if all are */
     tl_kernels *kernels;
-    double noise[2];
+    tl_spread noise[2];
     int32_t one_port_above;
 };
 
@@ -140,8 +140,10 @@ static bool read_platform(const tl_description *description, tl_platform *platfo
     platform->nodes = (int32_t)optional(&whole, "nodes", 1);
     platform->one_port_above = (int32_t)optional(&whole, "network.one_port_above", 64);
     if (optional(&whole, "noise", 0) != 0) {
-        platform->noise[TL_CPU] = optional(&whole, "cpu.noise_spread", 0);
-        platform->noise[TL_GPU] = optional(&whole, "gpu.noise_spread", 0);
+        platform->noise[TL_CPU] = (tl_spread){optional(&whole, "cpu.noise_spread", 0),
+                                              optional(&whole, "cpu.worker_spread", 0)};
+        platform->noise[TL_GPU] = (tl_spread){optional(&whole, "gpu.noise_spread", 0),
+                                              optional(&whole, "gpu.worker_spread", 0)};
     }
     if (!tl_platform_name(platform))
         return TL_FAIL(error, TL_EXIT_USAGE, "name is missing; add it, or give it with --set");
@@ -225,9 +227,15 @@ bool tl_platform_is_one_port(const tl_platform *platform, int32_t nodes)
     return nodes > platform->one_port_above;
 }
 
-double tl_platform_noise(const tl_platform *platform, tl_processor processor)
+tl_spread tl_platform_noise(const tl_platform *platform, tl_processor processor)
 {
     return platform->noise[processor];
+}
+
+bool tl_platform_is_noisy(const tl_platform *platform)
+{
+    const tl_spread cpu = platform->noise[TL_CPU], gpu = platform->noise[TL_GPU];
+    return cpu.task + cpu.worker + gpu.task + gpu.worker > 0;
 }
 
 const tl_kernel_model *tl_platform_kernel(const tl_platform *platform, tl_processor processor,

@@ -72,8 +72,14 @@ const tl_gpu_spec *tl_platform_gpu(const tl_platform *platform, int32_t node, in
 /* Whether, in a run on that many nodes, each sends one message and receives one at a time. */
 bool tl_platform_is_one_port(const tl_platform *platform, int32_t nodes);
 
-/* The relative standard deviation of kernel times in a simulation; 0 unless noise is on. */
-double tl_platform_noise(const tl_platform *platform, tl_processor processor);
+/* Relative standard deviations in a simulation; 0 unless noise is on. */
+typedef struct tl_spread {
+    double task;   /* of a kernel's time */
+    double worker; /* of the workers' speeds, which last a whole run */
+} tl_spread;
+
+tl_spread tl_platform_noise(const tl_platform *platform, tl_processor processor);
+bool tl_platform_is_noisy(const tl_platform *platform);
 
 /* The names of the built-in platforms; NULL past the last. */
 const char *tl_builtin_platform_name(size_t index);

@@ -4,6 +4,7 @@
 #include "real/calibration/fit.h"
 
 #include "real/calibration/draft.h"
+#include "real/calibration/worker_spread.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -73,25 +74,39 @@ static size_t run_length(const tl_timing *first, const tl_timing *end, ordering 
     return count;
 }
 
-/* Returns the relative standard deviation of like tasks, weighted by their time. */
-static double cut_spikes(tl_timing *first, const tl_timing *end)
+static void cut_spikes(tl_timing *first, const tl_timing *end)
 {
-    double weight = 0, squares = 0;
     for (size_t count; first < end; first += count) {
         count = run_length(first, end, by_task);
         const double median = first[(count - 1) / 2].seconds;
-        double mean = 0;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count; i++)
             if (first[i].seconds > SPIKE_RATIO * median)
                 first[i].seconds = median;
+    }
+}
+
+/* Splits the relative variance of like tasks, weighted by their time, into the workers' part and
+ * the rest. */
+static tl_spread spread_of(const tl_timing *first, const tl_timing *end)
+{
+    tl_worker_task *const tasks = tl_allocate((size_t)(end - first) + 1, sizeof *tasks);
+    size_t kept = 0;
+    double weight = 0, squares = 0;
+    for (size_t count; first < end; first += count) {
+        count = run_length(first, end, by_task);
+        double mean = 0;
+        for (size_t i = 0; i < count; i++)
             mean += first[i].seconds / (double)count;
-        }
         for (size_t i = 0; count >= FEWEST_FOR_SPREAD && mean > 0 && i < count; i++) {
             squares += mean * pow(first[i].seconds / mean - 1, 2);
             weight += mean;
+            tasks[kept++] = (tl_worker_task){first[i].run, first[i].worker, first[i].seconds, mean};
         }
     }
-    return weight > 0 ? sqrt(squares / weight) : 0;
+    const double whole = weight > 0 ? sqrt(squares / weight) : 0;
+    const double worker = fmin(tl_worker_spread(tasks, kept), whole);
+    free(tasks);
+    return (tl_spread){sqrt(whole * whole - worker * worker), worker};
 }
 
 static double mean_gap(const tl_timings *timings)
@@ -165,7 +180,10 @@ void tl_fit_processor(tl_timings *timings, const char *section, double bandwidth
     tl_timing *first = timings->items;
     const tl_timing *const end = first + timings->count;
     qsort(first, timings->count, sizeof *first, by_task_and_time);
-    tl_draft_set(draft, cut_spikes(first, end), "%s.noise_spread", section);
+    cut_spikes(first, end);
+    const tl_spread spread = spread_of(first, end);
+    tl_draft_set(draft, spread.task, "%s.noise_spread", section);
+    tl_draft_set(draft, spread.worker, "%s.worker_spread", section);
     tl_draft_set(draft, mean_gap(timings), "%s.task_overhead", section);
     for (size_t count; first < end; first += count) {
         count = run_length(first, end, by_model);

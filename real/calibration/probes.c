@@ -65,6 +65,7 @@ typedef struct series {
 typedef struct prober {
     const tl_probe_request *request;
     tl_timings *timings;
+    int32_t runs;
     series all[TL_COUNT_OF(plans)];
 } prober;
 
@@ -104,8 +105,8 @@ static bool run_probe(prober *self, size_t plan, int32_t step, double *seconds, 
         tl_surroundings surroundings = tl_machine_surroundings(&machine);
         surroundings.platform = each->platform;
         ok = tl_team_agree(team, tl_run_resolve(&request, &surroundings, &run, error), error) &&
-             tl_time_run(&machine, run, each->numerics, self->request->processor, self->timings,
-                         seconds, error);
+             tl_time_run(&machine, run, each->numerics, self->request->processor, self->runs++,
+                         self->timings, seconds, error);
     }
     if (ok &&
         run->workload->demand(run->problem).host_bytes / team->size > machine.share.free_bytes / 8)

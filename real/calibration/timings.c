@@ -17,12 +17,12 @@ typedef struct running_task {
 
 typedef struct last_task {
     double end, reported;
-    double thread_seconds; /* the processor time that the worker's thread had used by then */
 } last_task;
 
 typedef struct watch {
     const tl_run *run;
     tl_processor processor;
+    int32_t serial, first_worker;
     tl_timings *timings;
     TL_ARRAY(running_task) by_ticket;
     last_task *by_worker;
@@ -42,7 +42,8 @@ static void note_issue(watch *self, const tl_step *step, const tl_action *action
         .issued = step->input->now,
         .timing = {self->processor, run->setup.precision, .has_rate = model != NULL,
                    .kernel = job->task.kernel,
-                   .work = {job->task.flops, job->size, job->traffic_bytes}},
+                   .work = {job->task.flops, job->size, job->traffic_bytes}, .run = self->serial,
+                   .worker = self->first_worker + action->run.worker},
     };
     snprintf(task.timing.model, sizeof task.timing.model, "%s",
              model ? model : run->program.overview.kernel_names[job->task.kernel]);
@@ -50,12 +51,16 @@ static void note_issue(watch *self, const tl_step *step, const tl_action *action
     self->by_ticket.items[action->ticket] = task;
 }
 
-/* The thread that ran a task also steps the engine with its end, so this is that worker's clock. */
-static double thread_seconds(void)
+/* The processor time that this thread has used since it last asked. The thread that ran a task also
+ * steps the engine with its end, and lasts for one run. */
+static double thread_lap_seconds(void)
 {
+    static _Thread_local double used;
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    const double before = used;
+    used = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return used - before;
 }
 
 static void note_end(watch *self, const tl_input *input)
@@ -67,13 +72,12 @@ static void note_end(watch *self, const tl_input *input)
     last_task *const last = &self->by_worker[task->worker];
     task->counts = false;
     task->timing.seconds = input->end - input->start;
-    const double used = thread_seconds();
-    const double on_core = used - last->thread_seconds;
+    const double on_core = thread_lap_seconds();
     if (self->processor == TL_CPU && task->timing.seconds > PREEMPTED_RATIO * on_core)
         task->timing.seconds = on_core;
     task->timing.gap_seconds = task->issued <= last->reported ? input->start - last->end : -1;
     TL_APPEND(*self->timings, task->timing);
-    *last = (last_task){input->end, input->now, used};
+    *last = (last_task){input->end, input->now};
     self->seconds = input->now;
 }
 
@@ -87,11 +91,13 @@ static void on_step(void *context, const tl_step *step)
 }
 
 bool tl_time_run(const tl_machine *machine, const tl_run *run, const tl_numerics *numerics,
-                 tl_processor processor, tl_timings *timings, double *seconds, tl_error *error)
+                 tl_processor processor, int32_t serial, tl_timings *timings, double *seconds,
+                 tl_error *error)
 {
-    watch self = {run, processor, timings,
-                  .by_worker =
-                      tl_allocate((size_t)tl_worker_count(&run->setup), sizeof(last_task))};
+    const int32_t workers = tl_worker_count(&run->setup);
+    watch self = {run,     processor,
+                  serial,  machine->team->rank * workers,
+                  timings, .by_worker = tl_allocate((size_t)workers, sizeof(last_task))};
     const bool ok =
         tl_execute_observed(machine, run, numerics, (tl_observer){on_step, &self}, error);
     *seconds = self.seconds;

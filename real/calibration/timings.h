@@ -13,6 +13,7 @@ typedef struct tl_timing {
     bool has_rate;  /* else only bandwidth limits it */
     int32_t kernel; /* tells kernels of one model apart */
     tl_work work;
+    int32_t run, worker; /* both are numbered across the ranks */
     double seconds;
     double gap_seconds; /* since its worker's last task, if it was ready by then; else negative */
 } tl_timing;
@@ -20,9 +21,10 @@ typedef struct tl_timing {
 typedef TL_ARRAY(tl_timing) tl_timings;
 
 /* Collective: carries out the run, and adds the tasks that this rank ran on that kind of processor.
- * *seconds is when the last of them ended. */
+ * `serial` tells this run from the others. *seconds is when the last of them ended. */
 bool tl_time_run(const tl_machine *machine, const tl_run *run, const tl_numerics *numerics,
-                 tl_processor processor, tl_timings *timings, double *seconds, tl_error *error);
+                 tl_processor processor, int32_t serial, tl_timings *timings, double *seconds,
+                 tl_error *error);
 
 /* Collective: rank 0's timings grow by those of the others. */
 void tl_timings_gather(const tl_team *team, tl_timings *timings);

@@ -6,6 +6,8 @@
 #include "real/gemm.h"
 #include "traces/summary.h"
 
+#include <math.h>
+
 enum {
     SHOWN_TILE = 512,
 };
@@ -30,6 +32,12 @@ static bool check_ranks(const tl_invocation *invocation, const tl_settings *sett
     return true;
 }
 
+/* Between like tasks, on whichever worker they run. */
+static double whole_spread(const json_t *keys)
+{
+    return hypot(tl_summary_number(keys, "noise_spread"), tl_summary_number(keys, "worker_spread"));
+}
+
 static void print_processor(const tl_platform *platform, tl_processor processor)
 {
     const char *const section = processor == TL_GPU ? "gpu" : "cpu";
@@ -38,8 +46,7 @@ static void print_processor(const tl_platform *platform, tl_processor processor)
     printf("%-8s %s\n", section, tl_summary_text(keys, "model"));
     printf("         DGEMM at tile %d: %s %s, spread %.1f%%; %s a task; memory %s\n", SHOWN_TILE,
            tl_format_quantity(tl_kernel_rate(gemm, SHOWN_TILE), TL_UNIT_FLOPS_PER_SECOND).text,
-           processor == TL_GPU ? "a device" : "a core",
-           100 * tl_summary_number(keys, "noise_spread"),
+           processor == TL_GPU ? "a device" : "a core", 100 * whole_spread(keys),
            tl_format_quantity(tl_summary_number(keys, "task_overhead"), TL_UNIT_SECONDS).text,
            tl_format_quantity(tl_summary_number(keys, "memory_bandwidth"), TL_UNIT_BYTES_PER_SECOND)
                .text);
@@ -65,8 +72,7 @@ static void print_digest(const tl_platform *platform, const char *path)
 static bool save(const tl_platform *platform, const tl_settings *settings, tl_output *output,
                  tl_error *error)
 {
-    const double spread =
-        tl_summary_number(json_object_get(tl_platform_json(platform), "cpu"), "noise_spread");
+    const double spread = whole_spread(json_object_get(tl_platform_json(platform), "cpu"));
     if (spread > BUSY_SPREAD)
         tl_warn("like tasks differed by %.0f%% in time, so something else was using the cores; "
                 "calibrate again when they are idle",

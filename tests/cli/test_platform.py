@@ -129,6 +129,7 @@ def test_a_misspelt_platform_gets_the_nearest_name(tilelab):
     ("sirocco", "pcie.shared_bandwidth=1TB/s", "pcie.bandwidth"),
     ("keeneland", "pcie.bandwidth=32GB/s", "pcie.d2h_bandwidth"),
     ("keeneland", "gpu.noise_spread=0.1", "unless noise"),
+    ("keeneland", "cpu.worker_spread=0.1", "unless noise"),
     ("keeneland", "gpu.kernels.both.gemm.rate=1Tflop/s", "gpu.kernels.double.gemm"),
     (FIXTURE, "gpu.speed=2", "gpu.1.speed"),
 ])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 
 import pytest
 
@@ -108,6 +109,31 @@ def test_panel_reports_its_panels_and_phases(tilelab, grid, published):
     assert published - 1 <= run["panels"] <= 1.2 * published + 1
     assert run["left_looking_pcie_bytes"] + run["right_looking_pcie_bytes"] == run["pcie_bytes"]
     assert min(run["left_looking_pcie_bytes"], run["right_looking_pcie_bytes"]) > 0
+
+
+@pytest.mark.parametrize("kind, other", [("gpu", "cpu"), ("cpu", "gpu")])
+def test_workers_keep_their_own_speeds_around_the_platforms(tilelab, tmp_path, kind, other):
+    def gemm_rates(spread):
+        run = tilelab.json(
+            "sim cholesky -n 24000 --tile 1000 --platform keeneland --nodes 4 --gpus 3 --cpus 3 "
+            "--strategy fifo --split eager --set noise=true --set cpu.noise_spread=0 "
+            f"--set gpu.noise_spread=0 --set {kind}.worker_spread={spread} --trace t.jsonl"
+        )
+        assert (run["bound_seconds"] is None) == (spread > 0)
+        rates = {}
+        for task in events(tmp_path / "t.jsonl", "task"):
+            if task["kernel"] == "gemm":
+                rate = task["flops"] / (task["end"] - task["start"])
+                assert rates.setdefault((task["on"], task["rank"]), rate) == pytest.approx(rate,
+                                                                                           1e-4)
+        return rates
+
+    even, uneven = gemm_rates(0), gemm_rates(0.2)
+    speeds = {name: [uneven[worker] / even[worker] for worker in even if name in worker[0]]
+              for name in (kind, other)}
+    assert speeds[other] == pytest.approx([1] * 12, 1e-4)
+    assert statistics.mean(speeds[kind]) == pytest.approx(1, 1e-4)
+    assert 0.1 < statistics.stdev(speeds[kind]) < 0.3
 
 
 def test_a_seed_fixes_every_byte_of_output(tilelab, tmp_path):

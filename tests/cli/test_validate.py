@@ -39,6 +39,7 @@ def test_it_measures_every_kernel_and_link(tilelab: Tilelab, here: Path) -> None
         assert dense <= set(kernels["single"])
         assert all(1e7 < rate < 1e12 for rate in kernels["double"]["gemm"]["rates"].values())
         assert 0 < platform[processor]["noise_spread"] < 1
+        assert 0 <= platform[processor]["worker_spread"] < 1
         assert 0 < platform[processor]["task_overhead"] < 0.1
         assert 1e7 < platform[processor]["memory_bandwidth"] < 1e13
     for link in ("pcie", "local", "network"):

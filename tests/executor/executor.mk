@@ -4,6 +4,7 @@ $(BUILD)/obj/tests/executor/%.o: OBJECT_FLAGS += -fPIC $(MPI_CPPFLAGS)
 $(BUILD)/tests/executor/network_check: $(BUILD)/obj/tests/executor/network_check.o \
 		$(filter-out %/real/main.o,$(EXECUTOR_OBJECTS)) $(CORE)
 	$(call link,$(EXECUTOR_LIBS))
-$(BUILD)/tests/executor/bad_policy.so: $(BUILD)/obj/tests/executor/bad_policy.o
+$(BUILD)/tests/executor/%.so: $(BUILD)/obj/tests/executor/%.o
 	$(call link,-shared)
 TEST_PRODUCTS += $(addprefix $(BUILD)/tests/executor/,network_check bad_policy.so)
+$(BUILD)/tests/unit/worker_spread_test: $(BUILD)/obj/real/calibration/worker_spread.o

@@ -102,9 +102,10 @@ static void noise_is_off_until_it_is_turned_on(void **state)
 {
     (void)state;
     tl_platform *const quiet = load(fixture, "{}"), *const noisy = load(fixture, "{'noise': 'on'}");
-    assert_true(tl_platform_noise(quiet, TL_CPU) == 0);
-    assert_close(tl_platform_noise(noisy, TL_CPU), 0.05);
-    assert_close(tl_platform_noise(noisy, TL_GPU), 0.01);
+    assert_false(tl_platform_is_noisy(quiet));
+    assert_true(tl_platform_is_noisy(noisy));
+    assert_close(tl_platform_noise(noisy, TL_CPU).task, 0.05);
+    assert_close(tl_platform_noise(noisy, TL_GPU).task, 0.01);
     tl_platform_destroy(quiet);
     tl_platform_destroy(noisy);
 }
