@@ -1,6 +1,7 @@
 #include "config/calibrate.h"
 #include "base/output.h"
 #include "base/units.h"
+#include "real/blas_fallback.h"
 #include "real/calibration/calibration.h"
 #include "real/command.h"
 #include "real/gemm.h"
@@ -77,6 +78,7 @@ static bool save(const tl_platform *platform, const tl_settings *settings, tl_ou
         tl_warn("like tasks differed by %.0f%% in time, so something else was using the cores; "
                 "calibrate again when they are idle",
                 100 * spread);
+    tl_blas_warn_of_fallback();
     tl_platform_print(platform, tl_output_stream(output));
     const bool saved = tl_output_commit(output, error);
     if (tl_setting_switch(settings, "json"))

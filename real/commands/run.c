@@ -1,4 +1,5 @@
 #include "base/process.h"
+#include "real/blas_fallback.h"
 #include "real/command.h"
 #include "real/dat.h"
 #include "real/execute.h"
@@ -6,6 +7,8 @@
 #include "real/layout.h"
 #include "real/measure.h"
 #include "traces/summary.h"
+
+static const double NOTICEABLE_SECONDS = 1;
 
 static bool resolve(const tl_machine *machine, const tl_numerics *numerics, tl_request *request,
                     tl_run **run, tl_error *error)
@@ -61,7 +64,11 @@ static bool run_request(const tl_invocation *invocation, tl_request *request, in
     json_t *summary = NULL;
     const bool ok = carry_out(invocation, request, &summary, error);
     if (summary && invocation->team->rank == 0) {
-        tl_summary_print(summary, tl_setting_switch(request->settings, "json"), stdout);
+        const bool as_json = tl_setting_switch(request->settings, "json");
+        /* A sweep or a script would get the warning for each of its runs. */
+        if (!as_json && tl_summary_number(summary, "seconds") >= NOTICEABLE_SECONDS)
+            tl_blas_warn_of_fallback();
+        tl_summary_print(summary, as_json, stdout);
         *status = (int)tl_summary_exit_status(summary);
     }
     json_decref(summary);

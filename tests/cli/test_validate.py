@@ -1,6 +1,7 @@
 """tilelab calibrate and tilelab validate. How close they come is for bench/validation_bench.py."""
 
 import json
+import os
 import signal
 import time
 from pathlib import Path
@@ -57,6 +58,16 @@ def test_its_spread_gives_seeded_noise_when_asked(tilelab: Tilelab, here: Path) 
     assert seconds("--seed 1") == seconds("--seed 2")
     noisy = [seconds(f"--set noise=true --seed {seed}") for seed in (1, 1, 2)]
     assert noisy[0] == noisy[1] != noisy[2]
+
+
+@pytest.mark.skipif(" avx2 " not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")
+@pytest.mark.parametrize("core, warns", [("Prescott", True), ("Haswell", False)])
+def test_it_warns_if_openblas_fell_back(tilelab: Tilelab, core: str, warns: bool) -> None:
+    stderr = tilelab(f"{QUICK} -o a.json --ranks-per-node 1", env={
+        "LD_PRELOAD": str(BUILD / "tests/executor/blas_core.so"), "TILELAB_BLAS_CORE": core,
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }).stderr
+    assert ("set OPENBLAS_CORETYPE=" in stderr) == (warns and "OPENBLAS_CORETYPE" not in os.environ)
 
 
 def test_calibrate_takes_a_launcher_or_joins_one(tilelab: Tilelab) -> None:

@@ -6,5 +6,5 @@ $(BUILD)/tests/executor/network_check: $(BUILD)/obj/tests/executor/network_check
 	$(call link,$(EXECUTOR_LIBS))
 $(BUILD)/tests/executor/%.so: $(BUILD)/obj/tests/executor/%.o
 	$(call link,-shared)
-TEST_PRODUCTS += $(addprefix $(BUILD)/tests/executor/,network_check bad_policy.so)
+TEST_PRODUCTS += $(addprefix $(BUILD)/tests/executor/,network_check bad_policy.so blas_core.so)
 $(BUILD)/tests/unit/worker_spread_test: $(BUILD)/obj/real/calibration/worker_spread.o
