@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from harness import TILELAB, Targets, children_cpu_seconds, output_of, summaries, summary
 
-ROUNDS = 9  # so that a slow spell of a shared machine does not reach the median
+ROUNDS = 21  # on a shared machine one round can be 15% off, and their median then 4%
 LEAST_SIMULATED_SECONDS = 1.25  # so that the real run takes a second or more
 TRACING_ROUNDS = 20
 UNREPEATABLE = ("random", "greedy")  # their bytes turn on the order of completions
