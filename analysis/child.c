@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +29,7 @@ static _Noreturn void become_child(tl_child_main child_main, const char *const *
     sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    tl_process_release_signals(mask);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||
@@ -57,13 +58,11 @@ bool tl_child_start(tl_child_main child_main, const char *const *words, tl_child
     fflush(stdout);
     const pid_t parent = getpid();
     /* Until the child has its own handlers, it would repeat our message. */
-    sigset_t all, mask;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &mask);
+    const sigset_t mask = tl_process_hold_signals();
     child->pid = child->output_file < 0 || child->error_file < 0 ? -1 : fork();
     if (child->pid == 0)
         become_child(child_main, words, child, parent, &mask);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
+    tl_process_release_signals(&mask);
     if (child->pid > 0)
         return true;
     tl_error_set(error, TL_EXIT_SYSTEM, "cannot start a process: %s", strerror(errno));

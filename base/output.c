@@ -87,6 +87,25 @@ static int standard_descriptor(const struct stat *file)
     return -1;
 }
 
+/* The file is listed before it exists, so that a signal at any moment removes it. */
+static int create_unfinished(tl_output *output, char *name)
+{
+    output->temporary = name;
+    const bool listed = replace_unfinished(NULL, output);
+    const int descriptor = listed ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+    if (descriptor >= 0)
+        return descriptor;
+    const int cause = listed ? errno : EMFILE;
+    if (listed && !replace_unfinished(output, NULL)) {
+        errno = EINTR; /* a signal handler holds it, and is ending the process */
+        return -1;
+    }
+    free(name);
+    output->temporary = NULL;
+    errno = cause;
+    return -1;
+}
+
 static int open_temporary(tl_output *output)
 {
     static atomic_uint serial;
@@ -96,23 +115,11 @@ static int open_temporary(tl_output *output)
     const int folder_length = slash ? (int)(slash + 1 - output->target) : 0;
     int descriptor;
     do {
-        free(output->temporary);
-        output->temporary = tl_format("%.*s.tilelab-%ld-%u.part", folder_length, output->target,
-                                      (long)output->owner, serial++);
-        descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        char *const name = tl_format("%.*s.tilelab-%ld-%u.part", folder_length, output->target,
+                                     (long)output->owner, serial++);
+        descriptor = create_unfinished(output, name);
     } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor >= 0 && replace_unfinished(NULL, output))
-        return descriptor;
-
-    const int cause = descriptor < 0 ? errno : EMFILE;
-    if (descriptor >= 0) {
-        close(descriptor);
-        unlink(output->temporary);
-    }
-    free(output->temporary);
-    output->temporary = NULL;
-    errno = cause;
-    return -1;
+    return descriptor;
 }
 
 static int open_descriptor(tl_output *output)

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <jansson.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +80,19 @@ void tl_process_catch_signals(void)
     struct sigaction hang_up;
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup */
         catch_signal(SIGHUP, on_signal);
+}
+
+sigset_t tl_process_hold_signals(void)
+{
+    sigset_t all, earlier;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &earlier);
+    return earlier;
+}
+
+void tl_process_release_signals(const sigset_t *earlier)
+{
+    sigprocmask(SIG_SETMASK, earlier, NULL);
 }
 
 void tl_process_start(void)

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#include <signal.h>
+
 /* Call first in main. Running out of memory, in jansson too, then ends with status 3, and SIGINT,
  * SIGTERM and SIGHUP with 128 + N. A closed pipe or a file size limit becomes a write error. */
 void tl_process_start(void);
@@ -15,6 +17,11 @@ void tl_process_catch_signals(void);
 /* `stop` runs before either of those endings, to end child processes, say. It is given the signal,
  * or SIGTERM when memory ran out, and must be safe in a signal handler. NULL removes it. */
 void tl_process_on_abrupt_end(void (*stop)(int signal_number));
+
+/* A signal that arrives between these two waits for the release, which takes what the hold
+ * returned. For a process of one thread. */
+sigset_t tl_process_hold_signals(void);
+void tl_process_release_signals(const sigset_t *earlier);
 
 /* Between the results of a long command: a signal cannot lose what was printed, and the command
  * can stop once nobody reads. */

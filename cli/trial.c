@@ -1,6 +1,7 @@
 #include "cli/trial.h"
 
 #include "analysis/child.h"
+#include "base/process.h"
 #include "cli/command.h"
 #include "cli/launcher.h"
 #include "config/words.h"
@@ -77,14 +78,18 @@ static bool name_scratch_trace(bool has_launcher, char **path, tl_error *error)
     const char *folder = has_launcher ? "." : getenv("TMPDIR");
     folder = folder && *folder ? folder : "/tmp";
     *path = tl_format("%s/tilelab-validate-XXXXXX", folder);
+    const sigset_t mask = tl_process_hold_signals();
     const int file = mkstemp(*path);
-    if (file < 0)
-        return TL_FAIL(error, TL_EXIT_SYSTEM,
-                       "cannot make a trace in %s: %s; name one with --trace FILE", folder,
-                       strerror(errno));
-    close(file);
-    unlink(*path);
-    return true;
+    if (file < 0) {
+        tl_error_set(error, TL_EXIT_SYSTEM,
+                     "cannot make a trace in %s: %s; name one with --trace FILE", folder,
+                     strerror(errno));
+    } else {
+        close(file);
+        unlink(*path);
+    }
+    tl_process_release_signals(&mask);
+    return file >= 0;
 }
 
 static bool run_with_trace(const tl_trial_request *request, const char *path, tl_trial *trial,

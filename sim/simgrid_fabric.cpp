@@ -2,6 +2,10 @@
 // actor.
 #include "sim/simgrid_fabric.h"
 
+extern "C" {
+#include "base/process.h"
+}
+
 #include <simgrid/s4u.hpp>
 #include <simgrid/version.h>
 
@@ -18,6 +22,28 @@ namespace s4u = simgrid::s4u;
 
 // SimGrid ends a transfer that is within this of its end.
 constexpr double precision_seconds = 1e-12;
+
+// SimGrid installs its own handlers as it starts. No signal reaches them while one of these lives.
+class KeptSignals
+{
+  public:
+    KeptSignals()
+    {
+        sigaction(SIGINT, nullptr, &interrupt);
+        sigaction(SIGSEGV, nullptr, &fault);
+    }
+
+    ~KeptSignals()
+    {
+        sigaction(SIGINT, &interrupt, nullptr);
+        sigaction(SIGSEGV, &fault, nullptr);
+        tl_process_release_signals(&mask);
+    }
+
+  private:
+    const sigset_t mask = tl_process_hold_signals();
+    struct sigaction interrupt = {}, fault = {};
+};
 
 class Fabric
 {
@@ -77,11 +103,8 @@ class Fabric
 
     void start_engine()
     {
-        // SimGrid would take over these signals, and any argument that it knows.
-        struct sigaction interrupt {
-        }, fault{};
-        sigaction(SIGINT, nullptr, &interrupt);
-        sigaction(SIGSEGV, nullptr, &fault);
+        const KeptSignals kept;
+        // SimGrid would take over any argument of ours that it knows.
         static char name[] = "tilelab", quiet[] = "--log=root.thresh:error";
         char *arguments[] = {name, quiet, nullptr};
         int count = 2;
@@ -92,8 +115,6 @@ class Fabric
         s4u::Engine::set_config("network/crosstraffic:0");
         s4u::Engine::set_config(SIMGRID_VERSION >= 33500 ? "precision/timing" : "surf/precision",
                                 precision_seconds);
-        sigaction(SIGINT, &interrupt, nullptr);
-        sigaction(SIGSEGV, &fault, nullptr);
     }
 
     // A star with a host at the end of each link, so that a route is any two links, or any one.

@@ -15,6 +15,12 @@ PROGRAM = BUILD / "bin" / "tilelab"
 SANITIZED = bool(os.environ.get("TILELAB_SANITIZE"))
 
 
+def preloading(library: str) -> dict[str, str]:
+    """The environment that puts tests/executor/LIBRARY.c in front of the system's libraries."""
+    return {"LD_PRELOAD": str(BUILD / f"tests/executor/{library}.so"),
+            "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 class Tilelab:
     """Each call takes a command line, split as a shell would, then arguments kept whole:
 

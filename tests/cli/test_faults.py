@@ -11,7 +11,7 @@ from typing import Callable
 
 import pytest
 
-from harness import SANITIZED, Tilelab
+from harness import SANITIZED, Tilelab, preloading
 from real_runs import errors_in
 from traces import RESULTS, TRACE, read_lines
 
@@ -87,6 +87,22 @@ def test_ctrl_c(tilelab: Tilelab, tmp_path: Path, line: str) -> None:
     os.killpg(process.pid, signal.SIGINT)
     assert end_of(process) == (130, ["tilelab: interrupted"])
     assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("call, line", [
+    ("signal", f"sim {ENDLESS_SIM} --trace earlier"),
+    ("signal", f"sweep {ENDLESS_SIM} --trace t.jsonl -o ."),
+    ("open", f"sim {ENDLESS_SIM} --trace earlier"),
+    ("mkstemp", f"validate {ENDLESS} --platform tsubame2.5"),
+    ("fork", f"run {ENDLESS} --trace earlier"),
+    ("fork", f"sweep {ENDLESS_SIM} -o ."),
+])
+def test_ctrl_c_at_the_worst_moment(tilelab: Tilelab, tmp_path: Path, call: str, line: str) -> None:
+    before = write_earlier(tmp_path)
+    process = tilelab.start(line, env={**preloading("ill_timed_ctrl_c"),
+                                       "TILELAB_CTRL_C_AFTER": call, "TMPDIR": str(tmp_path)})
+    assert end_of(process) == (130, ["tilelab: interrupted"])
+    assert files_in(tmp_path) == before and not list(tmp_path.rglob("*.part"))
 
 
 @pytest.mark.parametrize("case, send", [

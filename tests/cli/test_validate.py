@@ -9,7 +9,7 @@ from typing import Any, Iterator
 
 import pytest
 
-from harness import BUILD, PROGRAM, Tilelab
+from harness import BUILD, PROGRAM, Tilelab, preloading
 from real_runs import MPIRUN_ENVIRONMENT, identity_with, mpirun, write_matrix
 
 QUICK = "calibrate --seconds 0.1 --device emulated"
@@ -63,10 +63,8 @@ def test_its_spread_gives_seeded_noise_when_asked(tilelab: Tilelab, here: Path) 
 @pytest.mark.skipif(" avx2 " not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")
 @pytest.mark.parametrize("core, warns", [("Prescott", True), ("Haswell", False)])
 def test_it_warns_if_openblas_fell_back(tilelab: Tilelab, core: str, warns: bool) -> None:
-    stderr = tilelab(f"{QUICK} -o a.json --ranks-per-node 1", env={
-        "LD_PRELOAD": str(BUILD / "tests/executor/blas_core.so"), "TILELAB_BLAS_CORE": core,
-        "ASAN_OPTIONS": "verify_asan_link_order=0",
-    }).stderr
+    stderr = tilelab(f"{QUICK} -o a.json --ranks-per-node 1",
+                     env={**preloading("blas_core"), "TILELAB_BLAS_CORE": core}).stderr
     assert ("set OPENBLAS_CORETYPE=" in stderr) == (warns and "OPENBLAS_CORETYPE" not in os.environ)
 
 
