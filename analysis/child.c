@@ -1,7 +1,6 @@
 #include "analysis/child.h"
 
 #include "base/memory.h"
-#include "base/output.h"
 #include "base/process.h"
 
 #include <errno.h>
@@ -11,29 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The parent gives the message, and learns of the signal from how the child ends. */
-static void end_by_signal(int number)
-{
-    tl_output_remove_unfinished();
-    raise(number);
-}
-
 static _Noreturn void become_child(tl_child_main child_main, const char *const *words,
-                                   const tl_child *child, pid_t parent, const sigset_t *mask)
+                                   const tl_child *child)
 {
-    struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
-    sigfillset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    tl_process_release_signals(mask);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||
-        dup2(child->output_file, STDOUT_FILENO) < 0 || dup2(child->error_file, STDERR_FILENO) < 0)
+    if (dup2(nothing, STDIN_FILENO) < 0 || dup2(child->output_file, STDOUT_FILENO) < 0 ||
+        dup2(child->error_file, STDERR_FILENO) < 0)
         _exit(TL_EXIT_SYSTEM);
     const int status = child_main(words);
     fflush(stdout);
@@ -56,13 +41,9 @@ bool tl_child_start(tl_child_main child_main, const char *const *words, tl_child
     /* Whoever started us may have had children reaped unseen. */
     signal(SIGCHLD, SIG_DFL);
     fflush(stdout);
-    const pid_t parent = getpid();
-    /* Until the child has its own handlers, it would repeat our message. */
-    const sigset_t mask = tl_process_hold_signals();
-    child->pid = child->output_file < 0 || child->error_file < 0 ? -1 : fork();
+    child->pid = child->output_file < 0 || child->error_file < 0 ? -1 : tl_process_fork();
     if (child->pid == 0)
-        become_child(child_main, words, child, parent, &mask);
-    tl_process_release_signals(&mask);
+        become_child(child_main, words, child);
     if (child->pid > 0)
         return true;
     tl_error_set(error, TL_EXIT_SYSTEM, "cannot start a process: %s", strerror(errno));

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 typedef void (*stopper)(int signal_number);
@@ -93,6 +94,32 @@ sigset_t tl_process_hold_signals(void)
 void tl_process_release_signals(const sigset_t *earlier)
 {
     sigprocmask(SIG_SETMASK, earlier, NULL);
+}
+
+/* The parent gives the message, and learns of the signal from how the child ends. */
+static void end_by_signal(int number)
+{
+    tl_output_remove_unfinished();
+    raise(number);
+}
+
+pid_t tl_process_fork(void)
+{
+    const pid_t parent = getpid();
+    /* Until the child has its own handlers, it would repeat our message. */
+    const sigset_t mask = tl_process_hold_signals();
+    const pid_t child = fork();
+    if (child == 0) {
+        struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
+        sigfillset(&action.sa_mask);
+        sigaction(SIGINT, &action, NULL);
+        sigaction(SIGTERM, &action, NULL);
+        prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM);
+        if (getppid() != parent)
+            _exit(TL_EXIT_SYSTEM);
+    }
+    tl_process_release_signals(&mask);
+    return child;
 }
 
 void tl_process_start(void)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <signal.h>
+#include <sys/types.h>
 
 /* Call first in main. Running out of memory, in jansson too, then ends with status 3, and SIGINT,
  * SIGTERM and SIGHUP with 128 + N. A closed pipe or a file size limit becomes a write error. */
@@ -22,6 +23,10 @@ void tl_process_on_abrupt_end(void (*stop)(int signal_number));
  * returned. For a process of one thread. */
 sigset_t tl_process_hold_signals(void);
 void tl_process_release_signals(const sigset_t *earlier);
+
+/* As fork, but the child ends when this process does, and at SIGINT or SIGTERM without a message.
+ */
+pid_t tl_process_fork(void);
 
 /* Between the results of a long command: a signal cannot lose what was printed, and the command
  * can stop once nobody reads. */

@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
@@ -133,16 +132,9 @@ bool tl_launch_join(const tl_launch *launch, tl_error *error)
 
 /* The child has a process group of its own, so that Ctrl-C reaches it only through stop_child: at a
  * second signal, mpirun leaves without ending its ranks. */
-static _Noreturn void become_child(const command_line *line, const tl_launch *launch, int output,
-                                   pid_t parent, const sigset_t *mask)
+static _Noreturn void become_child(const command_line *line, const tl_launch *launch, int output)
 {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM);
-    if (getppid() != parent)
-        _exit(TL_EXIT_SYSTEM);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    tl_process_release_signals(mask);
     signal(SIGTTOU, SIG_IGN); /* it may still write to the terminal */
     dup2(output, STDOUT_FILENO);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -228,24 +220,18 @@ static bool supervise(const command_line *line, const tl_launch *launch, FILE *o
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return TL_FAIL(error, TL_EXIT_SYSTEM, "cannot start the ranks: %s", strerror(errno));
-    const pid_t parent = getpid();
-    /* Until the child has dropped our handlers and we can stop it. */
-    const sigset_t mask = tl_process_hold_signals();
-    const pid_t child = fork();
+    const pid_t child = tl_process_fork();
     if (child == 0)
-        become_child(line, launch, ends[1], parent, &mask);
-    if (child < 0) {
+        become_child(line, launch, ends[1]);
+    if (child < 0)
         tl_error_set(error, TL_EXIT_SYSTEM, "cannot start the ranks: %s", strerror(errno));
-    } else {
-        running_child = child;
-        tl_process_on_abrupt_end(stop_child);
-    }
-    tl_process_release_signals(&mask);
     close(ends[1]);
 
     int ending = 0;
     bool relayed = false;
     if (child > 0) {
+        running_child = child;
+        tl_process_on_abrupt_end(stop_child);
         relayed = relay(ends[0], output, status, error);
         if (!relayed)
             stop_child(SIGTERM);
