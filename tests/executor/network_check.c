@@ -128,6 +128,7 @@ static void abandon(void)
 {
     static double values[1000];
     sums();
+    tl_team_barrier(&team); /* else a block could reach rank 0 while it counts its last sum */
     if (team.rank == 0) {
         tl_network_abandon(network);
         return;
