@@ -66,6 +66,8 @@ static int execute(const tl_executor_command *command, const char *mode, int cou
          command->execute(&(tl_invocation){&team, launched, count, arguments}, &status, &error);
     if (team.rank == 0)
         status = tl_process_finish(ok ? status : tl_error_report(&error));
+    /* All is said. Once a rank has left with a failure, mpirun terminates those still leaving. */
+    leave_the_message_to_another();
     tl_team_broadcast(&team, 0, &status, sizeof status);
     tl_team_leave(&team);
     if (launched && team.rank == 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PROGRAM, Tilelab
+from harness import BUILD, PROGRAM, Tilelab, preloading
 from real_runs import MPIRUN_ENVIRONMENT, errors_in, identity_with, mpirun, write_matrix
 
 SMALL = ["run", "cholesky", "-n", 100, "--tile", 16]
@@ -35,6 +35,14 @@ def test_a_joined_run_reports_a_bad_flag_once(flags: list[object], words: str) -
     result = mpirun(2, PROGRAM, *SMALL, *flags)
     (message,) = [line for line in errors_in(result.stderr) if line.startswith("tilelab: ")]
     assert result.returncode == 2 and words in message
+
+
+def test_an_error_stays_the_last_word_when_mpirun_ends_rank_0() -> None:
+    environment = [f"{name}={value}" for name, value in preloading("late_rank").items()]
+    result = mpirun(2, "--mca", "odls_base_sigkill_timeout", 1, "env", *environment,
+                    PROGRAM, *SMALL, "--tyle", 8)
+    (message,) = [line for line in errors_in(result.stderr) if line.startswith("tilelab: ")]
+    assert result.returncode == 2 and "--tile" in message
 
 
 def test_every_joined_rank_ends_with_the_status_of_a_failure(tmp_path: Path) -> None:
