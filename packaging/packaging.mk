@@ -3,8 +3,10 @@
 
 PREFIX ?= /usr/local
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
-INSTALLED_FILES := bin/tilelab include/tilelab_policy.h lib/pkgconfig/tilelab.pc \
-	share/man/man1/tilelab.1 share/bash-completion/completions/tilelab
+MAN_PAGE := share/man/man1/tilelab.1
+PKG_CONFIG_FILE := lib/pkgconfig/tilelab.pc
+INSTALLED_FILES := bin/tilelab include/tilelab_policy.h $(PKG_CONFIG_FILE) $(MAN_PAGE) \
+	share/bash-completion/completions/tilelab
 INSTALLED_FOLDERS := libexec/tilelab lib/tilelab share/doc/tilelab
 
 .PHONY: install uninstall dist deb
@@ -13,11 +15,11 @@ install: all
 		install -D -m 755 $(BUILD)/$$product "$(INSTALL_ROOT)/$$product" || exit; done
 	@for page in README.md LICENSE $$(find docs -type f); do \
 		install -D -m 644 $$page "$(INSTALL_ROOT)/share/doc/tilelab/$$page" || exit; done
-	@packaging/manual.sh $(TILELAB) >$(BUILD)/tilelab.1
-	@sed 's/@VERSION@/$(VERSION)/' packaging/tilelab.pc.in >$(BUILD)/tilelab.pc
+	install -d "$(INSTALL_ROOT)/$(dir $(MAN_PAGE))" "$(INSTALL_ROOT)/$(dir $(PKG_CONFIG_FILE))"
+	packaging/manual.sh $(TILELAB) >"$(INSTALL_ROOT)/$(MAN_PAGE)"
+	sed 's/@VERSION@/$(VERSION)/' packaging/tilelab.pc.in >"$(INSTALL_ROOT)/$(PKG_CONFIG_FILE)"
+	chmod 644 "$(INSTALL_ROOT)/$(MAN_PAGE)" "$(INSTALL_ROOT)/$(PKG_CONFIG_FILE)"
 	install -D -m 644 policies/tilelab_policy.h "$(INSTALL_ROOT)/include/tilelab_policy.h"
-	install -D -m 644 $(BUILD)/tilelab.pc "$(INSTALL_ROOT)/lib/pkgconfig/tilelab.pc"
-	install -D -m 644 $(BUILD)/tilelab.1 "$(INSTALL_ROOT)/share/man/man1/tilelab.1"
 	install -D -m 644 packaging/completion.bash \
 		"$(INSTALL_ROOT)/share/bash-completion/completions/tilelab"
 
